@@ -1,0 +1,1 @@
+"""Measure the fluency of speech without a transcript."""

@@ -1,0 +1,1 @@
+"""Contours of a recording, from Praat's engines and the speech encoder."""

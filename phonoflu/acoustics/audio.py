@@ -1,0 +1,169 @@
+"""One recording as the stages see it."""
+
+import functools
+import tempfile
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from phonoflu.annotation.tiers import Interval
+from phonoflu.corpus.decoding import BLOCK, Stream, stream_array, stream_file
+from phonoflu.errors import InputError
+
+if TYPE_CHECKING:
+    import parselmouth
+
+RATE = 16_000
+"""The sample rate of `Audio.samples`."""
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Audio:
+    """A recording, silenced outside the `turns` that are to be analysed.
+
+    `samples` is one signal at 16 kHz in single precision, without DC offset; sample i lies at `start + i / RATE`.
+    `sound` is that signal for Praat's engines or, with `as_recorded`, the file's own channels, rate and samples.
+    `channel` picks one channel, counting from 1; with 0 they are all used.
+    """
+
+    def __init__(
+        self, stream: Stream, *, channel: int = 0, turns: Sequence[Interval] | None = None, as_recorded: bool = False
+    ) -> None:
+        if channel > stream.channels:
+            raise InputError(f"Channel {channel} was asked for, but the recording has {stream.channels}.")
+        self.start, self.notes = stream.start, stream.notes
+        self._rate, self._count, self._clipped = stream.rate, 0, 0
+        self._contours: dict[Hashable, Any] = {}
+        blocks = self._inspect(stream, channel)
+        values = np.concatenate(list(blocks), axis=1, dtype=float) if as_recorded else _one_signal(blocks, stream.rate)
+        self.end = self.start + self._count / stream.rate
+        whole = Interval(self.start, self.end)
+        self.turns = tuple(
+            Interval(max(turn.start, self.start), min(turn.end, self.end), turn.label)
+            for turn in ([whole] if turns is None else turns)
+            if turn.overlap(whole) > 0
+        )
+        if as_recorded:
+            self.sound = self._to_sound(self._keep_turns(values, stream.rate, centre=False), stream.rate)
+        else:
+            self.samples = self._keep_turns(values, RATE, centre=True)
+
+    @classmethod
+    def from_file(cls, path: Path, *, as_recorded: bool = False, **options: Any) -> "Audio":
+        with stream_file(path, double=as_recorded) as stream:
+            return cls(stream, as_recorded=as_recorded, **options)
+
+    @classmethod
+    def from_samples(cls, samples: np.ndarray, rate: float = RATE, **options: Any) -> "Audio":
+        return cls(stream_array(samples, rate), **options)
+
+    @property
+    def duration(self) -> float:
+        return self.end - self.start
+
+    @property
+    def clipped_share(self) -> float:
+        """The share of the file's samples that reach full scale."""
+        return self._clipped / self._count
+
+    @functools.cached_property
+    def samples(self) -> np.ndarray:
+        signal = _one_signal(stream_array(self.sound.values, self._rate).blocks, self._rate)
+        return self._keep_turns(signal, RATE, centre=True)
+
+    @functools.cached_property
+    def sound(self) -> "parselmouth.Sound":
+        return self._to_sound(self.samples, RATE)
+
+    def _to_sound(self, values: np.ndarray, rate: float) -> "parselmouth.Sound":
+        import parselmouth
+
+        return parselmouth.Sound(values, rate, self.start)
+
+    def _inspect(self, stream: Stream, channel: int) -> Iterator[np.ndarray]:
+        broken = 0
+        for block in stream.blocks:
+            if channel:
+                block = block[channel - 1 : channel]
+            size = np.abs(block)
+            peak = size.max()
+            if not np.isfinite(peak):
+                broken += np.count_nonzero(~np.isfinite(block))
+                block = np.nan_to_num(block, posinf=0, neginf=0)
+            elif peak >= 0.999:
+                self._clipped += int(np.count_nonzero((size >= 0.999) & (size <= 1))) // len(block)
+            self._count += block.shape[1]
+            yield block
+        if not self._count:
+            raise InputError("The sound has no samples.")
+        if broken:
+            self.notes.append(f"{broken} samples were not numbers, and were taken as 0.")
+
+    def _keep_turns(self, values: np.ndarray, rate: float, *, centre: bool) -> np.ndarray:
+        reached = 0
+        for turn in self.turns:
+            first = round((turn.start - self.start) * rate)
+            last = values.shape[-1] if turn.end == self.end else round((turn.end - self.start) * rate)
+            values[..., reached:first] = 0
+            if centre and last > first:
+                values[first:last] -= values[first:last].mean(dtype=float)
+            reached = last
+        values[..., reached:] = 0
+        return values
+
+
+def per_recording(contour: Callable[Concatenate[Audio, P], T]) -> Callable[Concatenate[Audio, P], T]:
+    """Decorate a function of a recording, so that it is computed once for each set of (hashable) arguments."""
+
+    @functools.wraps(contour)
+    def cached(audio: Audio, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        key = (contour, args, tuple(kwargs.items()))
+        if key not in audio._contours:
+            audio._contours[key] = contour(audio, *args, **kwargs)
+        return audio._contours[key]
+
+    return cached
+
+
+def _one_signal(blocks: Iterator[np.ndarray], rate: float) -> np.ndarray:
+    """Resample to `RATE` and average the channels, first turning over those that would cancel the strongest one.
+
+    The signs are known only at the end, so a long recording's channels wait on disk rather than in memory.
+    """
+    with tempfile.SpooledTemporaryFile(max_size=32 << 20) as spool:
+        products, sums, count = np.zeros(()), np.zeros(()), 0
+        for block in _resampled(blocks, rate):
+            spool.write(block.data)
+            count += len(block)
+            if block.shape[1] > 1:
+                rows = block.T.astype(float, order="C")
+                products, sums = products + rows @ rows.T, sums + rows.sum(axis=1)
+        covariance = np.atleast_2d(products - np.multiply.outer(sums, sums) / max(count, 1))
+        with_strongest = covariance[covariance.diagonal().argmax()]
+        weights = (np.where(with_strongest < 0, -1, 1) / len(covariance)).astype(np.float32)
+        signal = np.zeros(max(count, 1), np.float32)
+        spool.seek(0)
+        for at in range(0, count, BLOCK):
+            block = np.frombuffer(spool.read(BLOCK * weights.nbytes), np.float32).reshape(-1, len(weights))
+            for column, weight in zip(block.T, weights, strict=True):
+                signal[at : at + BLOCK] += weight * column
+        return signal
+
+
+def _resampled(blocks: Iterator[np.ndarray], rate: float) -> Iterator[np.ndarray]:
+    """Blocks of samples x channels at `RATE`."""
+    import soxr
+
+    resampler = None
+    for block in blocks:
+        block = np.ascontiguousarray(block.T, np.float32)
+        if rate != RATE:
+            resampler = resampler or soxr.ResampleStream(rate, RATE, block.shape[1])
+            block = resampler.resample_chunk(block)
+        yield block
+    if resampler:
+        yield resampler.resample_chunk(block[:0], last=True)

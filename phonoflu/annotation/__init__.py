@@ -1,0 +1,1 @@
+"""Tiers, and the files that hold them."""

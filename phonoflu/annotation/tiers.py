@@ -1,0 +1,117 @@
+"""Immutable time types. All times are seconds on the recording's clock."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from phonoflu.errors import InputError
+
+TOLERANCE = 1e-9
+"""Times closer than this are the same time: 0.35 - 0.1 is a pause of 0.25 s, though not in floats."""
+
+
+class Interval(NamedTuple):
+    start: float
+    end: float
+    label: str = ""
+
+    @property
+    def duration(self) -> float:
+        return self.end - self.start
+
+    def lasts(self, at_least: float) -> bool:
+        return self.duration >= at_least - TOLERANCE
+
+    def overlap(self, other: "Interval") -> float:
+        """Seconds in common; negative for the gap between intervals that are apart."""
+        return min(self.end, other.end) - max(self.start, other.start)
+
+
+class Point(NamedTuple):
+    time: float
+    label: str = ""
+
+
+class Candidate(NamedTuple):
+    """A stretch that a detector weighed, and its score, whether or not that passed the threshold."""
+
+    start: float
+    end: float
+    score: float
+
+
+@dataclass(frozen=True)
+class IntervalTier:
+    """Intervals in order of time.
+
+    A tier read from a file has a `domain` and holds its blank intervals too, so that it is written back as it was.
+    A tier without a domain may leave gaps, which are filled on writing.
+    """
+
+    name: str
+    items: Sequence[Interval] = ()
+    domain: tuple[float, float] | None = None
+    candidates: Sequence[Candidate] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "items", tuple(self.items))
+
+    @property
+    def labelled(self) -> list[Interval]:
+        """The intervals whose label is not blank: the tier's events."""
+        return [interval for interval in self.items if interval.label.strip()]
+
+
+@dataclass(frozen=True)
+class PointTier:
+    """Points in order of time. Each is an event, with or without a label."""
+
+    name: str
+    items: Sequence[Point] = ()
+    domain: tuple[float, float] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "items", tuple(self.items))
+
+    @property
+    def times(self) -> list[float]:
+        return [point.time for point in self.items]
+
+
+Tier: TypeAlias = IntervalTier | PointTier
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The content of a TextGrid."""
+
+    start: float
+    end: float
+    tiers: Sequence[Tier] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "tiers", tuple(self.tiers))
+
+    def find(self, name: str) -> Tier | None:
+        """The tier that a user means by `name`: the exact name, or else one that differs in case or outer spaces."""
+        found = [tier for tier in self.tiers if tier.name == name] or [
+            tier for tier in self.tiers if fold(tier.name) == fold(name)
+        ]
+        if len(found) > 1:
+            raise InputError(f"{len(found)} tiers are named '{name}'. Rename all but one of them in Praat.")
+        return found[0] if found else None
+
+
+def fold(text: str) -> str:
+    """A name or label as it is compared: without regard to case or outer spaces."""
+    return text.strip().casefold()
+
+
+def numbered(spans: Iterable[tuple[float, float]]) -> list[Interval]:
+    """Intervals labelled 1, 2, 3, ..."""
+    return [Interval(float(start), float(end), str(number)) for number, (start, end) in enumerate(spans, 1)]
+
+
+def numbered_points(times: Iterable[float]) -> list[Point]:
+    """Points labelled 1, 2, 3, ..."""
+    return [Point(float(time), str(number)) for number, time in enumerate(times, 1)]

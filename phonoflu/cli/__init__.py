@@ -1,0 +1,1 @@
+"""The `phonoflu` command: each module parses its arguments and forwards them to one Python call."""

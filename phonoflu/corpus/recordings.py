@@ -1,0 +1,140 @@
+"""From what the user names (files, folders, tables, manifests) to a list of recordings."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from phonoflu.corpus import tables
+from phonoflu.corpus.manifests import read_manifest
+from phonoflu.errors import UsageError
+
+RECORDS_FOLDER = ".phonoflu"
+AUDIO_SUFFIXES = frozenset(
+    ".wav .wave .bwf .rf64 .w64 .aif .aiff .aifc .au .snd .sph .nist .caf .flac .wv .mp3 .ogg .oga .opus .m4a .aac "
+    ".wma .amr .3gp .dss .webm .mka .mkv .mp4 .m4v .mov .avi .wmv .mpg .mpeg .mts".split()
+)
+_AUDIO_COLUMNS = ("audio", "file", "filename", "path", "audio_file", "audio_path", "recording", "wav", "sound")
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`textgrid` holds the user's tiers; `columns` are those of the table that listed the recording."""
+
+    id: str
+    audio: Path
+    textgrid: Path | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+
+def find_recordings(inputs: Iterable[str | Path]) -> list[Recording]:
+    """List the recordings of each input. Raises `UsageError` if there are none, or if two would share an id."""
+    grids = _TextGridFinder()
+    found: dict[str, Recording] = {}
+    for path in map(Path, inputs):
+        recordings = list(_recordings_of(path, grids))
+        if not recordings:
+            raise UsageError(f"There are no recordings in {path}. Name audio files, a folder of them, or a table.")
+        for recording in recordings:
+            # Windows and macOS take names that differ in case or in Unicode composition for one file.
+            other = found.setdefault(_name_key(recording.id), recording)
+            if other != recording:
+                raise UsageError(
+                    f"{other.audio} and {recording.audio} would share the id '{recording.id}'. "
+                    "Rename one, or list them in a table with an 'id' column."
+                )
+    return list(found.values())
+
+
+def _recordings_of(path: Path, grids: "_TextGridFinder") -> Iterator[Recording]:
+    if not path.exists():
+        raise UsageError(f"{path} does not exist. Check the path, and put it in quotes if it has spaces.")
+    path = Path(os.path.abspath(path))  # noqa: PTH100 (resolving a link would change the recording's name)
+    if path.is_dir():
+        for audio in walk_files(path, AUDIO_SUFFIXES, skip_outputs=True):
+            yield Recording(id_below(path, audio), audio, grids.beside(audio))
+    elif path.suffix.lower() == ".toml":
+        manifest = read_manifest(path)
+        listed = _listed_in(manifest.table, grids)
+        yield from (recording for recording in listed if manifest.selects(recording.columns))
+    elif path.suffix.lower() in tables.SUFFIXES:
+        yield from _listed_in(path, grids)
+    elif path.suffix.lower() in (".textgrid", ".xls", ".ods"):
+        raise UsageError(f"{path.name} is not a recording. Name the audio file, or a table saved as CSV or xlsx.")
+    else:
+        yield Recording(id_below(path.parent, path), path, grids.beside(path))
+
+
+def walk_files(root: Path, suffixes: Iterable[str], *, skip_outputs: bool = False) -> list[Path]:
+    """The files below `root` with one of the (lower-case) suffixes, sorted. Hidden ones are left out."""
+    found, seen, wanted = [], set(), tuple(suffixes)
+    for folder, folders, names in os.walk(root, followlinks=True):
+        real = os.path.realpath(folder)
+        is_output = RECORDS_FOLDER in folders and folder != str(root)
+        if real in seen or (skip_outputs and is_output):  # a link may lead back up
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
+        found += [Path(folder, name) for name in names if not name.startswith(".") and name.lower().endswith(wanted)]
+    return sorted(found, key=str)
+
+
+def id_below(root: Path, path: Path) -> str:
+    """A file's path below `root`, without its extension."""
+    below = str(path)[len(str(root)) :].lstrip(os.sep) if root != Path() else str(path)
+    text = os.fsencode(below.removesuffix(path.suffix)).decode(errors="replace")  # a name need not be valid UTF-8
+    return unicodedata.normalize("NFC", text.replace(os.sep, "/"))
+
+
+def _listed_in(path: Path, grids: "_TextGridFinder") -> Iterator[Recording]:
+    table = tables.read_table(path, _AUDIO_COLUMNS)
+    audio_column, id_column, grid_column = table.find(*_AUDIO_COLUMNS), table.find("id"), table.find("textgrid")
+    if not audio_column:
+        raise UsageError(f"{path} needs a column 'audio' with each file's path. It has: {', '.join(table.columns)}.")
+    lines: dict[str, int] = {}
+    for line, row in zip(table.lines, table.rows, strict=True):
+        cells = dict(row)
+        audio_cell, name, grid_cell = (cells.pop(column or "", "") for column in (audio_column, id_column, grid_column))
+        if not audio_cell:
+            raise UsageError(f"{path}, line {line}: the column '{audio_column}' is empty. Fill it or delete the row.")
+        audio = _listed_path(path, audio_cell)
+        name = unicodedata.normalize("NFC", name.replace("\\", "/"))
+        name = name or id_below(path.parent if audio.is_relative_to(path.parent) else audio.parent, audio)
+        if any(part[:1] in ("", ".") or ":" in part or not part.isprintable() for part in name.split("/")):
+            raise UsageError(f"{path}, line {line}: the id '{name}' cannot name a file in the output folder.")
+        if (first := lines.setdefault(_name_key(name), line)) != line:
+            raise UsageError(f"{path}: lines {first} and {line} would share the id '{name}'. Give each its own id.")
+        yield Recording(name, audio, _listed_path(path, grid_cell) if grid_cell else grids.beside(audio), cells)
+
+
+def _listed_path(table: Path, cell: str) -> Path:
+    return Path(os.path.normpath(table.parent / PurePosixPath(cell.replace("\\", "/"))))
+
+
+def _name_key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+class _TextGridFinder:
+    """Finds the TextGrid beside a recording whatever its letter case, listing each folder once."""
+
+    def __init__(self) -> None:
+        self._in_folder = cache(self._list)
+
+    def beside(self, audio: Path) -> Path | None:
+        grids = self._in_folder(audio.parent)
+        # The second name is the one that the 2021 scripts give.
+        names = grids.get(_name_key(audio.stem)) or grids.get(_name_key(f"{audio.stem}.auto"))
+        return audio.with_name(min(names, key=lambda name: not name.startswith(audio.stem))) if names else None
+
+    @staticmethod
+    def _list(folder: Path) -> dict[str, list[str]]:
+        grids: dict[str, list[str]] = {}
+        for name in sorted(next(os.walk(folder), ("", [], []))[2]):
+            stem, _, suffix = name.rpartition(".")
+            if suffix.lower() == "textgrid":
+                grids.setdefault(_name_key(stem), []).append(name)
+        return grids

@@ -1,0 +1,47 @@
+"""Writing files whole or not at all, and reading text."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+DRAFT_SUFFIX = ".phonoflu-draft"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a hidden draft beside `path`, which takes its place only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(8)}{DRAFT_SUFFIX}")
+    try:
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Write atomically (text as UTF-8). A file that already has this content is left alone, with its date."""
+    data = content.encode() if isinstance(content, str) else content
+    if path.is_file() and path.read_bytes() == data:
+        return
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+
+
+def read_text(path: Path) -> str:
+    """The text of a file that a user saved, in whatever encoding."""
+    import chardet
+
+    data = path.read_bytes()
+    return data.decode(chardet.detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8")
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""Fluency measures, computed from tiers."""

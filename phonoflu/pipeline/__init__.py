@@ -1,0 +1,1 @@
+"""Settings, the stage graph, corrections and the runner."""

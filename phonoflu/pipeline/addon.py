@@ -1,0 +1,38 @@
+"""What the runner asks of a model that adds columns, and perhaps a tier, to an analysis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.annotation.tiers import IntervalTier, Tier
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A model's result for one recording. Its tier is protected like a stage's: a correction to it is kept."""
+
+    values: Mapping[str, float | str] = field(default_factory=dict)
+    tier: IntervalTier | None = None
+    note: str = ""
+
+
+class Addon(Protocol):
+    """Instances are pickled to the workers, so they hold a path and load their model on first use."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The keys of `Verdict.values`, as they will stand in measures.csv."""
+
+    @property
+    def tier_name(self) -> str | None:
+        """The name of the tier that it makes, if any."""
+
+    def check(self, settings: Mapping[str, object]) -> None:
+        """Raise `UsageError`, before any work, if the model must not be applied under these settings."""
+
+    def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> Verdict:
+        """Judge one recording that has speech. `tiers` has each stage's result, and the user's tiers by name.
+
+        Raise `UnavailableError` if something needed is missing: the columns then stay empty.
+        """

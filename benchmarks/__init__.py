@@ -1,0 +1,1 @@
+"""Scripts that measure the speed and accuracy figures of the docs."""

@@ -1,0 +1,1 @@
+"""How well two tiers agree: a person's with an automatic one, or two people's."""

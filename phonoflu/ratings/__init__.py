@@ -1,0 +1,1 @@
+"""From measures and acoustic features to the ratings that listeners give."""

@@ -1,0 +1,1 @@
+"""The one evaluation core: splits, metrics, their uncertainty, savable predictors and plots."""

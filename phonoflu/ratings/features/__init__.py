@@ -1,0 +1,1 @@
+"""The feature sets that ratings are predicted from, and their extraction."""

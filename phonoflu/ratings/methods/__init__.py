@@ -1,0 +1,1 @@
+"""The regressors and classifiers that can be fitted to ratings."""

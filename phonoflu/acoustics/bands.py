@@ -1,0 +1,74 @@
+"""The power in 40 mel bands every 10 ms, the noise floor under it, and the level of the speech."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from phonoflu.acoustics.audio import RATE, Audio, per_recording
+from phonoflu.acoustics.levels import STEP, live_span, windows
+
+BANDS = 40
+LOWEST_HZ, HIGHEST_HZ = 60, 7600
+FRAMES_PER_S = RATE // STEP
+FLOOR_STEP = 10
+"""The noise floor is estimated once in this many frames."""
+FLOOR_REACH = 51
+"""A sound that lasts for this many such steps (5 s) without a dip is background."""
+HELD_FRAMES = 15
+"""The level of the speech is one that lasts for half as many frames, which a click or a knock does not."""
+
+_WINDOW, _FFT, _BLOCK = 400, 512, 1000
+_TAPER = np.hanning(_WINDOW + 2)[1:-1].astype(np.float32)
+_CORNERS = np.geomspace(700 + LOWEST_HZ, 700 + HIGHEST_HZ, BANDS + 2) - 700
+CENTRES_HZ = _CORNERS[1:-1]
+FILTERS = np.array(
+    [np.interp(np.fft.rfftfreq(_FFT, 1 / RATE), _CORNERS[band : band + 3], [0, 1, 0]) for band in range(BANDS)],
+    np.float32,
+).T
+
+
+@per_recording
+def recording_bands(audio: Audio) -> np.ndarray:
+    """`band_power` of the recording's `live_span`."""
+    return band_power(audio.samples[live_span(audio)])
+
+
+def frames_start(audio: Audio) -> float:
+    """The time at which the first frame of `recording_bands` starts."""
+    return audio.start + live_span(audio).start / RATE
+
+
+def band_power(samples: np.ndarray) -> np.ndarray:
+    """Frames x bands. Frame i is centred on samples `i * STEP` to `(i + 1) * STEP`; digital silence gives 0."""
+    power = np.zeros((len(samples) // STEP, BANDS), np.float32)
+    margin = (_WINDOW - STEP) // 2
+    for at in range(0, len(power), _BLOCK):
+        first, end = at * STEP - margin, min(at + _BLOCK, len(power)) * STEP + margin
+        block = samples[max(first, 0) : end]
+        if block.min() == block.max():
+            continue
+        block = np.pad(block, (max(-first, 0), max(end - len(samples), 0)), mode="reflect")
+        frames = sliding_window_view(block, _WINDOW)[::STEP]
+        tapered = np.zeros((len(frames), _FFT), np.float32)
+        np.multiply(frames - frames.mean(axis=1, keepdims=True), _TAPER, out=tapered[:, :_WINDOW])
+        spectrum = np.fft.rfft(tapered, norm="ortho")
+        own = frames[:, margin:-margin]
+        is_live = (own != own[:, :1]).any(axis=1, keepdims=True)
+        power[at : at + _BLOCK] = (spectrum.real**2 + spectrum.imag**2) @ FILTERS * is_live
+    return power
+
+
+def noise_floor(power: np.ndarray) -> np.ndarray:
+    """The background's power in each band, a row for every `FLOOR_STEP` frames; 0 amid digital silence.
+
+    A running minimum and then a running maximum (an opening) pass under the speech, but follow steps and drifts.
+    """
+    starts = np.arange(0, len(power), FLOOR_STEP)
+    live = np.add.reduceat(power.any(axis=1), starts, dtype=np.float32)[:, None]
+    means = np.where(live >= FLOOR_STEP / 2, np.add.reduceat(power, starts) / live.clip(1), np.inf)
+    lowest = windows(means, FLOOR_REACH).min(axis=-1)
+    return windows(np.nan_to_num(lowest, posinf=0), FLOOR_REACH).max(axis=-1)
+
+
+def speech_level(power: np.ndarray) -> float:
+    """The summed power of the loud speech."""
+    return float(np.median(windows(power.sum(axis=1), HELD_FRAMES), axis=-1).max())

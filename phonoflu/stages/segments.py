@@ -1,0 +1,39 @@
+"""The `segments` tier: stretches of sound, mostly shorter than a phone, between the boundaries that FBDS finds."""
+
+from itertools import pairwise
+from typing import Annotated
+
+from phonoflu.acoustics import fbds
+from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.acoustics.levels import live_span, speech_peak
+from phonoflu.annotation.tiers import IntervalTier, numbered
+from phonoflu.stages.ranges import Range
+
+Window = Annotated[float, Range(fbds.MIN_WINDOW, fbds.MAX_WINDOW)]
+
+
+def find_segments(
+    audio: Audio,
+    *,
+    order: Annotated[int, Range(1, fbds.MAX_ORDER)] = fbds.ORDER,
+    window: Window = fbds.WINDOW,
+    backward_window: Window = fbds.BACKWARD_WINDOW,
+    drift: Annotated[float, Range(0.01, 10)] = fbds.DRIFT,
+    threshold: Annotated[float, Range(1, 10_000)] = fbds.THRESHOLD,
+) -> IntervalTier:
+    """Cut the whole recording into numbered segments by forward-backward divergence segmentation.
+
+    order: the order of the two autoregressive models that are compared.
+    window: the short-term model's window in seconds, which is also the shortest segment.
+    backward_window: the same for the backward pass.
+    drift: the divergence a sample that is put down to chance; more gives fewer segments.
+    threshold: the summed divergence that makes a boundary; more gives fewer segments.
+    """
+    live = live_span(audio)
+    inner = fbds.divergence_boundaries(
+        audio.samples[live], speech_peak(audio), order, window, backward_window, drift, threshold
+    )
+    cuts = sorted({live.start, *(live.start + inner).tolist(), live.stop} - {0, len(audio.samples)})
+    return IntervalTier(
+        "segments", numbered(pairwise([audio.start, *(audio.start + c / RATE for c in cuts), audio.end]))
+    )

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from phonoflu.acoustics.amplitude import STEP, live_span, windows
 from phonoflu.acoustics.audio import RATE, Audio, per_recording
-from phonoflu.acoustics.levels import STEP, live_span, windows
 
 BANDS = 40
 LOWEST_HZ, HIGHEST_HZ = 60, 7600

@@ -1,4 +1,4 @@
-"""Forward-backward divergence segmentation (André-Obrecht 1988): the times at which a sound's spectrum or level changes.
+"""Forward-backward divergence segmentation (André-Obrecht 1988): where a sound's spectrum or level changes.
 
 The defaults are those of IRIT's C program, less its second test on a high-passed signal.
 """
@@ -55,12 +55,15 @@ def fbds(
     if not (drift > 0 and threshold > 0):
         raise UsageError("The drift and the threshold must be above 0.")
     signal = _at_analysis_rate(np.asarray(samples), rate)
-    return divergence_boundaries(signal, None, order, window, backward_window, drift, threshold) / RATE
+    mean = float(signal.mean(dtype=float))
+    peak = max(float(signal.max()) - mean, mean - float(signal.min()))
+    return divergence_boundaries(signal, mean, peak, order, window, backward_window, drift, threshold) / RATE
 
 
 def divergence_boundaries(
     signal: np.ndarray,
-    peak: float | None,
+    mean: float,
+    peak: float,
     order: int,
     window: float,
     backward_window: float,
@@ -69,15 +72,14 @@ def divergence_boundaries(
 ) -> np.ndarray:
     """The last sample of each segment but the final one, for `Audio.samples` or a part of them.
 
-    `peak` scales the variance floor; None takes the signal's largest excursion.
+    `mean` is subtracted from the signal, and `peak`, its largest swing from there, scales the variance floor.
     """
     short, backward = round(window * RATE), round(backward_window * RATE)
-    if len(signal) <= 2 * short or (lowest := float(signal.min())) == (highest := float(signal.max())):
+    if len(signal) <= 2 * short or not peak:
         return np.zeros(0, np.int64)
     from phonoflu.acoustics.fbds_kernel import mark_boundaries
 
-    mean = float(signal.mean(dtype=float))
-    floor = VARIANCE_FLOOR * (peak or max(highest - mean, mean - lowest)) ** 2
+    floor = VARIANCE_FLOOR * peak**2
     frozen = np.ascontiguousarray(signal, np.float32).view()
     frozen.flags.writeable = False  # one array type, so that one compiled version serves every caller
     found = np.empty(len(signal) // short, np.int64)
@@ -88,7 +90,7 @@ def divergence_boundaries(
 def _at_analysis_rate(samples: np.ndarray, rate: float) -> np.ndarray:
     stream = stream_array(samples, rate)
     if not samples.size:
-        return np.zeros(0, np.float32)
+        return np.zeros(1, np.float32)
     if not np.isfinite([samples.min(), samples.max()]).all():
         raise InputError("The samples hold NaN or infinity. Replace those first, for instance with numpy.nan_to_num.")
     if rate == RATE and samples.ndim == 1 and samples.dtype == np.float32:

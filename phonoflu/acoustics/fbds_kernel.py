@@ -27,11 +27,10 @@ quadratic in the segment's length.
 
 
 def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    options = {"error_model": "numpy", "nogil": True}
     try:
-        return numba.njit(cache=True, **options)(function)
+        return numba.njit(cache=True, error_model="numpy", nogil=True)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written to
-        return numba.njit(**options)(function)
+        return numba.njit(error_model="numpy", nogil=True)(function)
 
 
 @_compiled
@@ -189,7 +188,7 @@ def mark_boundaries(
             if not change or size - back - change <= int(BACKWARD_MARGIN * window):
                 break
             back += change
-        start = end - back + 1 if back else end
+        start = np.int64(end - back + 1 if back else end)
         if start + window > last:
             return count
         out[count] = start

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
+from phonoflu.acoustics.amplitude import windows
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.bands import CENTRES_HZ, FRAMES_PER_S, frames_start, recording_bands
-from phonoflu.acoustics.levels import windows
 from phonoflu.annotation.tiers import IntervalTier, PointTier, numbered_points
 from phonoflu.stages.ranges import Range
 

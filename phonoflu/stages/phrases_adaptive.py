@@ -4,9 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
+from phonoflu.acoustics.amplitude import true_runs
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.bands import FLOOR_STEP, FRAMES_PER_S, frames_start, noise_floor, recording_bands, speech_level
-from phonoflu.acoustics.levels import true_runs
 from phonoflu.annotation.tiers import Interval, IntervalTier, numbered
 from phonoflu.stages.ranges import Range
 

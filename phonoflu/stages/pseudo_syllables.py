@@ -1,4 +1,4 @@
-"""The `pseudo_syllables` tier of Kondo et al. (2020): segments grouped by their energy, and the silent breaks between."""
+"""The `pseudo_syllables` tier of Kondo et al. (2020): segments grouped by their energy, and the silent breaks."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -6,8 +6,16 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from phonoflu.acoustics.amplitude import (
+    KNOCK_FRAMES,
+    KNOCK_RATIO,
+    STEP,
+    live_span,
+    resting_value,
+    speech_peak,
+    true_runs,
+)
 from phonoflu.acoustics.audio import RATE, Audio
-from phonoflu.acoustics.levels import KNOCK_FRAMES, KNOCK_RATIO, STEP, live_span, speech_peak, true_runs
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.corpus.decoding import BLOCK
 from phonoflu.stages.ranges import Range
@@ -39,7 +47,7 @@ def find_pseudo_syllables(
     times = np.array([segment[:2] for segment in segments.items])
     # An FBDS boundary lies on the last sample of its segment.
     spans = (np.round((times - audio.start) * RATE).astype(int) + 1).clip(live.start, live.stop)
-    mean = float(audio.samples[live].mean(dtype=float))
+    mean = resting_value(audio)
     peaks, rms = np.array([_peak_and_rms(audio.samples[first:end], mean) for first, end in spans.tolist()]).T
     highest = speech_peak(audio) if peak == "robust" else peaks.max()
     units: list[Interval] = []

@@ -4,8 +4,8 @@ from itertools import pairwise
 from typing import Annotated
 
 from phonoflu.acoustics import fbds
+from phonoflu.acoustics.amplitude import live_span, resting_value, speech_peak
 from phonoflu.acoustics.audio import RATE, Audio
-from phonoflu.acoustics.levels import live_span, speech_peak
 from phonoflu.annotation.tiers import IntervalTier, numbered
 from phonoflu.stages.ranges import Range
 
@@ -31,7 +31,7 @@ def find_segments(
     """
     live = live_span(audio)
     inner = fbds.divergence_boundaries(
-        audio.samples[live], speech_peak(audio), order, window, backward_window, drift, threshold
+        audio.samples[live], resting_value(audio), speech_peak(audio), order, window, backward_window, drift, threshold
     )
     cuts = sorted({live.start, *(live.start + inner).tolist(), live.stop} - {0, len(audio.samples)})
     return IntervalTier(

@@ -1,0 +1,73 @@
+"""Where a recording has any sound at all, and how high its speech peaks."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from phonoflu.acoustics.audio import RATE, Audio, per_recording
+from phonoflu.corpus.decoding import BLOCK
+
+STEP = RATE // 100
+"""Samples in a frame of 10 ms."""
+HELD_FRAMES = 5
+"""A vowel holds its amplitude for this long, and a click does not."""
+KNOCK_FRAMES = 25
+KNOCK_RATIO = 3.0
+"""A knock is this many times higher than any amplitude that fills half of `KNOCK_FRAMES`."""
+
+
+@per_recording
+def live_span(audio: Audio) -> slice:
+    """The samples between the digital silence at the start and that at the end.
+
+    Analyses count their frames from here, so that padding a file changes nothing but the times.
+    """
+    samples = audio.samples
+    first = _constant_run(samples)
+    return slice(first, max(first, len(samples) - _constant_run(samples[::-1])))
+
+
+@per_recording
+def resting_value(audio: Audio) -> float:
+    """The value that the waveform swings around: the median of the frames' means, which a click does not move."""
+    frames = _frames(audio)
+    return float(np.median(frames.mean(axis=1))) if len(frames) else 0.0
+
+
+@per_recording
+def speech_peak(audio: Audio) -> float:
+    """The highest amplitude that is held for 50 ms, away from any knock. 0 if there is no such sound."""
+    frames, rest = _frames(audio), resting_value(audio)
+    if not len(frames):
+        return 0.0
+    peaks = np.maximum(frames.max(axis=1) - rest, rest - frames.min(axis=1))
+    sustained = np.median(windows(peaks, KNOCK_FRAMES), axis=1).max()
+    near_knock = windows(peaks > KNOCK_RATIO * sustained, 2 * KNOCK_FRAMES + 1).any(axis=1)
+    # Two frames at a time, since one may fall between the pulses of a low voice.
+    held = windows(windows(peaks, 2).max(axis=1), HELD_FRAMES + 1).min(axis=1)
+    return float(held[~near_knock].max(initial=0))
+
+
+def windows(values: np.ndarray, size: int) -> np.ndarray:
+    """A view of the `size` values around each one, along a new last axis. The ends are mirrored."""
+    padding = [(size // 2, (size - 1) // 2)] + [(0, 0)] * (values.ndim - 1)
+    return sliding_window_view(np.pad(values, padding, mode="symmetric"), size, axis=0)
+
+
+def true_runs(flags: np.ndarray) -> np.ndarray:
+    """A row (first index, end index) for each run of true values."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _frames(audio: Audio) -> np.ndarray:
+    samples = audio.samples[live_span(audio)]
+    return samples[: len(samples) // STEP * STEP].reshape(-1, STEP)
+
+
+def _constant_run(samples: np.ndarray) -> int:
+    """The length of the digital silence that the samples start with. Removing a DC offset has moved it off 0."""
+    for at in range(0, len(samples), BLOCK):
+        differs = samples[at : at + BLOCK] != samples[0]
+        if differs.any():
+            length = at + int(differs.argmax())
+            return length if length >= STEP else 0
+    return len(samples)

@@ -1,0 +1,61 @@
+"""Remembers what phonoflu wrote into a folder, so that it replaces its own files and never a person's edits."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from phonoflu.files import write_file
+
+FORMAT = 1
+NAME = ".phonoflu-written.json"
+
+
+class Ledger:
+    """`kept` lists the files that were left as they are, because they differ from what was last written."""
+
+    def __init__(self, folder: Path, digests: dict[str, str]) -> None:
+        self.folder, self.digests = folder, digests
+        self.written: list[Path] = []
+        self.kept: list[Path] = []
+
+    def is_ours(self, name: str, content: bytes) -> bool:
+        return self.digests.get(name) == hashlib.sha256(content).hexdigest()
+
+    def remember(self, name: str, content: bytes) -> None:
+        self.digests[name] = hashlib.sha256(content).hexdigest()
+
+    def write(self, name: str, content: str | bytes) -> None:
+        """Write the file `name`, below the folder, unless someone else made or changed it."""
+        path, data = self.folder / name, content.encode() if isinstance(content, str) else content
+        if path.exists() and (present := path.read_bytes()) != data and not self.is_ours(name, present):
+            self.kept.append(path)
+            return
+        write_file(path, data)
+        self.remember(name, data)
+        self.written.append(path)
+
+    def remove_others(self) -> None:
+        """Delete the unchanged files of earlier runs that this run neither wrote nor kept."""
+        current = {*self.written, *self.kept}
+        for name in list(self.digests):
+            path = self.folder / name
+            ours = ".." not in path.parts[len(self.folder.parts) :] and path.is_relative_to(self.folder)
+            if ours and path not in current and path.is_file() and self.is_ours(name, path.read_bytes()):
+                path.unlink()
+                del self.digests[name]
+
+
+@contextmanager
+def open_ledger(folder: Path) -> Iterator[Ledger]:
+    """The folder's ledger, saved on leaving. Without one, or with a damaged one, every file counts as a person's."""
+    digests: dict[str, str] = {}
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        stored = json.loads((folder / NAME).read_bytes())
+        digests = dict(stored["digests"]) if stored["format"] == FORMAT else {}
+    try:
+        yield Ledger(folder, digests)
+    finally:
+        if digests:
+            write_file(folder / NAME, json.dumps({"format": FORMAT, "digests": digests}))

@@ -1,9 +1,9 @@
 """Where a recording has any sound at all, and how high its speech peaks."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from phonoflu.acoustics.audio import RATE, Audio, per_recording
+from phonoflu.acoustics.sequences import windows
 from phonoflu.corpus.decoding import BLOCK
 
 STEP = RATE // 100
@@ -45,17 +45,6 @@ def speech_peak(audio: Audio) -> float:
     # Two frames at a time, since one may fall between the pulses of a low voice.
     held = windows(windows(peaks, 2).max(axis=1), HELD_FRAMES + 1).min(axis=1)
     return float(held[~near_knock].max(initial=0))
-
-
-def windows(values: np.ndarray, size: int) -> np.ndarray:
-    """A view of the `size` values around each one, along a new last axis. The ends are mirrored."""
-    padding = [(size // 2, (size - 1) // 2)] + [(0, 0)] * (values.ndim - 1)
-    return sliding_window_view(np.pad(values, padding, mode="symmetric"), size, axis=0)
-
-
-def true_runs(flags: np.ndarray) -> np.ndarray:
-    """A row (first index, end index) for each run of true values."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _frames(audio: Audio) -> np.ndarray:

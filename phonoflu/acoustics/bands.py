@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from phonoflu.acoustics.amplitude import STEP, live_span, windows
+from phonoflu.acoustics.amplitude import STEP, live_span
 from phonoflu.acoustics.audio import RATE, Audio, per_recording
+from phonoflu.acoustics.sequences import windows
 
 BANDS = 40
 LOWEST_HZ, HIGHEST_HZ = 60, 7600
@@ -13,6 +14,8 @@ FLOOR_STEP = 10
 """The noise floor is estimated once in this many frames."""
 FLOOR_REACH = 51
 """A sound that lasts for this many such steps (5 s) without a dip is background."""
+LOWEST_FLOOR = 1e-8
+"""Relative to the level of the speech. Bands that a codec or a filter has emptied have no floor of their own."""
 HELD_FRAMES = 15
 """The level of the speech is one that lasts for half as many frames, which a click or a knock does not."""
 
@@ -67,6 +70,16 @@ def noise_floor(power: np.ndarray) -> np.ndarray:
     means = np.where(live >= FLOOR_STEP / 2, np.add.reduceat(power, starts) / live.clip(1), np.inf)
     lowest = windows(means, FLOOR_REACH).min(axis=-1)
     return windows(np.nan_to_num(lowest, posinf=0), FLOOR_REACH).max(axis=-1)
+
+
+def over_floor(power: np.ndarray) -> np.ndarray:
+    """Each frame's power as a multiple of the noise floor, averaged over the bands: about 1.3 for the noise itself."""
+    inverse = 1 / (noise_floor(power) + np.float32(speech_level(power) * LOWEST_FLOOR + np.finfo(np.float32).tiny))
+    ratios = np.empty(len(power), np.float32)
+    for offset in range(FLOOR_STEP):
+        frames = power[offset::FLOOR_STEP]
+        ratios[offset::FLOOR_STEP] = np.einsum("fb,fb->f", frames, inverse[: len(frames)]) / BANDS
+    return ratios
 
 
 def speech_level(power: np.ndarray) -> float:

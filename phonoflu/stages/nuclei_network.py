@@ -1,48 +1,48 @@
-"""The default `nuclei` tier: one point for each vowel."""
+"""The default `nuclei` tier: a point for each peak in a network's probability of a vowel."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
 
-from phonoflu.acoustics.amplitude import windows
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.bands import CENTRES_HZ, FRAMES_PER_S, frames_start, recording_bands
+from phonoflu.acoustics.bands import FRAMES_PER_S, frames_start, recording_bands
+from phonoflu.acoustics.sequences import valleys
+from phonoflu.acoustics.vowel_network import frame_probabilities
+from phonoflu.annotation.spans import containing
 from phonoflu.annotation.tiers import IntervalTier, PointTier, numbered_points
 from phonoflu.stages.ranges import Range
 
+CORE = 0.85
+"""A vowel's core is where the probability is at least this share of its peak."""
 
-def find_nuclei(audio: Audio, phrases: IntervalTier, *, dip: Annotated[float, Range(0, 60)] = 2.0) -> PointTier:
-    """Mark the syllable nuclei within the phrases.
 
-    dip: how far, in dB, the level must fall between two nuclei.
+def find_nuclei(
+    audio: Audio,
+    phrases: IntervalTier,
+    *,
+    threshold: Annotated[float, Range(0.01, 0.99)] = 0.35,
+    dip: Annotated[float, Range(0.01, 0.99)] = 0.15,
+    model: str = "nuclei",
+) -> PointTier:
+    """Number the syllable nuclei within the phrases, each at the loudest moment of its vowel's core.
+
+    threshold: the probability of a vowel that a nucleus must reach.
+    dip: how far that probability must fall between two nuclei; more merges vowels that follow each other.
+    model: the network's name or file.
     """
-    power = recording_bands(audio)
-    if not power.any():
+    speech = phrases.labelled
+    if not speech:
         return PointTier("nuclei")
-    band = power[:, (CENTRES_HZ > 300) & (CENTRES_HZ < 2500)].sum(axis=1)
-    level = 10 * np.log10(windows(band, 9) @ np.hanning(9) + 1e-30)
-    times = frames_start(audio) + (np.arange(len(level)) + 0.5) / FRAMES_PER_S
-    found = []
-    for phrase in phrases.labelled:
-        first, end = np.searchsorted(times, phrase[:2])
-        part = level[first:end]
-        found += [times[first + at] for at in _peaks(part.tolist(), dip) if part[at] > part.max() - 22]
-    return PointTier("nuclei", numbered_points(found))
+    frames = nucleus_frames(frame_probabilities(audio, model).vowel, recording_bands(audio).sum(axis=1), threshold, dip)
+    times = (frames_start(audio) + (frame + 0.5) / FRAMES_PER_S for frame in frames)
+    return PointTier("nuclei", numbered_points(time for time in times if containing(speech, time)))
 
 
-def _peaks(values: list[float], dip: float) -> Iterator[int]:
-    """The maxima that have a fall of at least `dip` between them."""
-    top, low, is_rising = 0, 0.0, True
-    for at, value in enumerate(values):
-        if is_rising and value > values[top]:
-            top = at
-        elif is_rising and value <= values[top] - dip:
-            yield top
-            low, is_rising = value, False
-        elif not is_rising and value >= low + dip:
-            top, is_rising = at, True
-        else:
-            low = min(low, value)
-    if values and is_rising:
-        yield top
+def nucleus_frames(vowel: np.ndarray, power: np.ndarray, threshold: float, dip: float) -> Iterator[int]:
+    """The frame of each nucleus."""
+    for first, end in pairwise([0, *valleys(vowel, dip), len(vowel)] if len(vowel) else []):
+        hill = vowel[first:end]
+        if (top := hill.max()) >= threshold:
+            yield first + int(np.argmax(power[first:end] * (hill >= CORE * top)))

@@ -1,34 +1,48 @@
-"""The default `phrases` tier: stretches of sound that stand out from the noise floor."""
+"""The default `phrases` tier: sound that stands out from the noise floor, and that a network takes for speech."""
 
 from typing import Annotated
 
 import numpy as np
 
-from phonoflu.acoustics.amplitude import true_runs
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.bands import FLOOR_STEP, FRAMES_PER_S, frames_start, noise_floor, recording_bands, speech_level
+from phonoflu.acoustics.bands import FRAMES_PER_S, frames_start, over_floor, recording_bands, speech_level
+from phonoflu.acoustics.sequences import true_runs
+from phonoflu.acoustics.vowel_network import frame_probabilities
+from phonoflu.annotation.spans import bridged
 from phonoflu.annotation.tiers import Interval, IntervalTier, numbered
 from phonoflu.stages.ranges import Range
 
+MIN_CLEAR_FRAMES = 4
+"""A stretch of speech has at least 40 ms that pass every test."""
+SURE = 0.8
 
-def find_phrases(audio: Audio, *, min_pause: Annotated[float, Range(0.05, 60)] = 0.25) -> IntervalTier:
-    """Mark the stretches of speech.
+
+def find_phrases(
+    audio: Audio,
+    *,
+    min_pause: Annotated[float, Range(0.02, 60)] = 0.25,
+    above_noise_db: Annotated[float, Range(0, 60)] = 6.0,
+    below_speech_db: Annotated[float, Range(5, 70)] = 35.0,
+    threshold: Annotated[float, Range(0.01, 0.99)] = 0.5,
+    model: str = "nuclei",
+) -> IntervalTier:
+    """Number the stretches of speech. The gaps between them are the silent pauses.
 
     min_pause: the shortest silence, in seconds, that ends a phrase.
+    above_noise_db: speech rises at least this far above the noise floor around it.
+    below_speech_db: a voice that stays further below the recording's loudest speech is taken for someone else's.
+    threshold: the probability of speech at which a phrase starts and ends; a lower one gives shorter pauses.
+    model: the network's name or file.
     """
     power = recording_bands(audio)
     if not power.any():
         return IntervalTier("phrases")
-    level = speech_level(power)
-    floor = np.repeat(noise_floor(power), FLOOR_STEP, axis=0)[: len(power)] + level * 1e-7 + 1e-30
-    above = (power / floor).mean(axis=1)
-    sounding = (above > 3) & (power.sum(axis=1) > level * 10**-3.7)
-    core = (above > 8) & (power.sum(axis=1) > level * 10**-2.7)
-    spans: list[Interval] = []
-    for first, end in true_runs(sounding):
-        if core[first:end].sum() >= 5:
-            span = Interval(*(frames_start(audio) + np.array([first, end]) / FRAMES_PER_S))
-            if spans and not Interval(spans[-1].end, span.start).lasts(min_pause):
-                span = Interval(spans.pop().start, span.end)
-            spans.append(span)
-    return IntervalTier("phrases", numbered(span[:2] for span in spans))
+    speech = frame_probabilities(audio, model).speech
+    is_clear = (
+        (speech > SURE)
+        & (over_floor(power) > 10 ** (above_noise_db / 10))
+        & (power.sum(axis=1) > speech_level(power) * 10 ** (-below_speech_db / 10))
+    )
+    runs = [run for run in true_runs(speech > threshold) if is_clear[slice(*run)].sum() >= MIN_CLEAR_FRAMES]
+    spans = (Interval(*np.minimum(frames_start(audio) + run / FRAMES_PER_S, audio.end)) for run in runs)
+    return IntervalTier("phrases", numbered(span[:2] for span in bridged(spans, min_pause)))

@@ -1,6 +1,5 @@
 """The `pseudo_syllables` tier of Kondo et al. (2020): segments grouped by their energy, and the silent breaks."""
 
-from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -13,9 +12,10 @@ from phonoflu.acoustics.amplitude import (
     live_span,
     resting_value,
     speech_peak,
-    true_runs,
 )
 from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.acoustics.sequences import true_runs, valleys
+from phonoflu.annotation.spans import gaps
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.corpus.decoding import BLOCK
 from phonoflu.stages.ranges import Range
@@ -55,10 +55,10 @@ def find_pseudo_syllables(
         sound = audio.samples[spans[first, 0] : spans[end - 1, 1]]
         if peak == "robust" and _is_transient(sound, mean, silence * highest, highest):
             continue
-        starts = [times[first + at, 0] for at in _unit_starts(rms[first:end].tolist(), 10 ** (-valley_db / 20))]
+        starts = [times[first + at, 0] for at in (0, *valleys(20 * np.log10(rms[first:end]), valley_db))]
         units += [Interval(float(a), float(b), "ps") for a, b in pairwise([*starts, times[end - 1, 1]])]
-    gaps = (Interval(left.end, right.start, "break") for left, right in pairwise(units))
-    return IntervalTier("pseudo_syllables", sorted(units + [g for g in gaps if g.duration > 0 and g.lasts(min_break)]))
+    breaks = [gap._replace(label="break") for gap in gaps(units) if gap.lasts(min_break)]
+    return IntervalTier("pseudo_syllables", sorted(units + breaks))
 
 
 def _peak_and_rms(samples: np.ndarray, mean: float) -> tuple[float, float]:
@@ -77,17 +77,3 @@ def _is_transient(sound: np.ndarray, mean: float, threshold: float, speech: floa
     above = np.flatnonzero(size > threshold)
     lasting = above[-1] - above[0] if len(above) else 0
     return lasting < CLICK_SAMPLES or (lasting < KNOCK_FRAMES * STEP and size.max() > KNOCK_RATIO * speech)
-
-
-def _unit_starts(levels: Sequence[float], ratio: float) -> Iterator[int]:
-    """The first of a run of sounding segments, and each that lies at the bottom of a valley of RMS amplitude."""
-    yield 0
-    high, low, bottom = levels[0], levels[0], 0
-    for at, level in enumerate(levels):
-        is_past_valley = low < ratio * min(high, level)
-        if is_past_valley:
-            yield bottom
-        if is_past_valley or level > high:
-            high = low = level
-        elif level < low:
-            low, bottom = level, at

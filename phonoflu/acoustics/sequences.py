@@ -1,0 +1,30 @@
+"""Neighbourhoods, runs and valleys in a sequence of values."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+
+def windows(values: np.ndarray, size: int) -> np.ndarray:
+    """A view of the `size` values around each one, along a new last axis. The ends are mirrored."""
+    padding = [(size // 2, (size - 1) // 2)] + [(0, 0)] * (values.ndim - 1)
+    return sliding_window_view(np.pad(values, padding, mode="symmetric"), size, axis=0)
+
+
+def true_runs(flags: np.ndarray) -> np.ndarray:
+    """A row (first index, end index) for each run of true values."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def valleys(values: np.ndarray, depth: float) -> Iterator[int]:
+    """The index of each lowest point from which the values rise by more than `depth` on both sides."""
+    high, low, bottom = -np.inf, -np.inf, 0
+    for at, value in enumerate(values.tolist()):
+        is_past_valley = low < min(high, value) - depth
+        if is_past_valley:
+            yield bottom
+        if is_past_valley or value > high:
+            high = low = value
+        elif value < low:
+            low, bottom = value, at

@@ -1,0 +1,66 @@
+"""A small convolutional network that gives, every 10 ms, the probabilities of a vowel's core and of speech."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from phonoflu.acoustics.audio import Audio, per_recording
+from phonoflu.acoustics.bands import recording_bands, speech_level
+from phonoflu.models.file import load_model
+
+KIND = "nuclei"
+FIRST_TAPS = 5
+DILATIONS = (1, 2, 4, 8, 16, 1, 3, 9)
+REACH = FIRST_TAPS // 2 + sum(DILATIONS)
+"""The frames on either side that an output depends on."""
+RANGE_DB = 80
+"""Whatever lies further below the level of the speech looks like digital silence."""
+_BLOCK = 1500
+
+
+class Probabilities(NamedTuple):
+    """One value for each frame of `recording_bands`."""
+
+    vowel: np.ndarray
+    speech: np.ndarray
+
+
+@per_recording
+def frame_probabilities(audio: Audio, model: str) -> Probabilities:
+    return run_network(recording_bands(audio), load_model(model, KIND).arrays)
+
+
+def run_network(power: np.ndarray, weights: Mapping[str, np.ndarray]) -> Probabilities:
+    """Blocks overlap by the network's reach, so they leave no seams. Beyond the ends lies digital silence."""
+    result = np.zeros((len(power), 2), np.float32)
+    level = speech_level(power)
+    for at in range(0, len(power), _BLOCK):
+        first, end = at - REACH, min(at + _BLOCK, len(power)) + REACH
+        block = power[max(first, 0) : end]
+        if level and block.any():
+            features = np.pad(network_input(block, level), [(max(-first, 0), max(end - len(power), 0)), (0, 0)])
+            result[at : at + _BLOCK] = 0.5 + 0.5 * np.tanh(log_odds(features, weights) / 2)
+    return Probabilities(*result.T)
+
+
+def network_input(power: np.ndarray, level: float) -> np.ndarray:
+    """Band levels from 0, for silence, to 1, for the level of the speech."""
+    return np.log10(1 + power / np.float32(level) * 10 ** (RANGE_DB / 10)) * (10 / RANGE_DB)
+
+
+def log_odds(features: np.ndarray, weights: Mapping[str, np.ndarray]) -> np.ndarray:
+    """From frames x bands to frames x (vowel, speech), less `REACH` frames at either end."""
+
+    def convolve(name: str, values: np.ndarray, step: int) -> np.ndarray:
+        taps = weights[f"{name}.weight"]
+        length = len(values) - (len(taps) - 1) * step
+        total = values[:length] @ taps[0] + weights[f"{name}.bias"]
+        for tap in range(1, len(taps)):
+            total += values[tap * step :][:length] @ taps[tap]
+        return total
+
+    hidden = np.maximum(convolve("first", features, 1), 0)
+    for layer, step in enumerate(DILATIONS):
+        hidden = hidden[step:-step] + np.maximum(convolve(f"mix{layer}", hidden, step), 0)
+    return convolve("decide", hidden, 1)

@@ -81,7 +81,8 @@ def say(piece: str, speaker: Speaker, slowness: float) -> np.ndarray:
 
 def record(script: str, speaker: Speaker, slowness: float, path: Path, rng: np.random.Generator) -> str:
     """Write a script's audio and TextGrid, and return its words."""
-    parts, fillers, stretches, words = [], [], [], []
+    parts, fillers, words = [], [], []
+    stretches: list[tuple[float, float]] = []
     now, gap = 0.0, 0.5
     for piece in script.split(" | "):
         if piece[0].isdigit():

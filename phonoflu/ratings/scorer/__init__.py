@@ -1,0 +1,1 @@
+"""Scores of fluency and pronunciation from the speech encoder, with no transcript."""

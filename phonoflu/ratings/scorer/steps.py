@@ -1,0 +1,43 @@
+"""What a scorer hears: the encoder's frames during speech and its pauses, averaged into steps of 80 ms."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.acoustics.encoder import encoder_frames
+from phonoflu.annotation.tiers import Interval, IntervalTier, Tier
+from phonoflu.stages.phrases_adaptive import find_phrases
+
+LAYERS, CHANNELS = 4, 384
+FRAMES_PER_STEP = 4
+EDGE = 0.1  # seconds heard before the first phrase and after the last
+REACH = 0.5  # seconds heard on each side of a pause: a longer silence may be someone else's turn
+
+
+def phrases_of(audio: Audio, tiers: Mapping[str, Tier]) -> list[Interval]:
+    """The analysis's phrases, with any corrections; or the default method's, under a preset that makes none."""
+    tier = tiers.get("phrases")
+    return (tier if isinstance(tier, IntervalTier) else find_phrases(audio)).labelled
+
+
+def speech_steps(
+    audio: Audio, phrases: Sequence[Interval], folder: str = ""
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Block by block, the steps' times and their values: steps x (layers x channels)."""
+    if not phrases:
+        return
+    starts = np.array([phrase.start for phrase in phrases])
+    ends = np.maximum.accumulate([phrase.end for phrase in phrases])
+    for block in encoder_frames(audio, folder):
+        times = block.times
+        latest = np.searchsorted(starts - REACH, times) - 1
+        heard = (times > starts[0] - EDGE) & (times < ends[-1] + EDGE) & (times < ends[latest] + REACH)
+        if heard.any():
+            yield _averaged(times[heard]), _averaged(np.hstack([layer[heard] for layer in block.layers]))
+
+
+def _averaged(frames: np.ndarray) -> np.ndarray:
+    """The last step is filled up with its last frame."""
+    filled = np.concatenate([frames, frames[-1:].repeat(-len(frames) % FRAMES_PER_STEP, axis=0)])
+    return filled.reshape(-1, FRAMES_PER_STEP, *frames.shape[1:]).mean(axis=1)

@@ -35,7 +35,7 @@ class Audio:
     ) -> None:
         if channel > stream.channels:
             raise InputError(f"Channel {channel} was asked for, but the recording has {stream.channels}.")
-        self.start, self.notes = stream.start, stream.notes
+        self.start, self.notes, self.as_recorded = stream.start, stream.notes, as_recorded
         self._rate, self._count, self._clipped = stream.rate, 0, 0
         self._contours: dict[Hashable, Any] = {}
         blocks = self._inspect(stream, channel)

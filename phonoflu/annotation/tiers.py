@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
+from phonoflu.digests import digest
 from phonoflu.errors import InputError
 
 TOLERANCE = 1e-9
@@ -61,6 +64,13 @@ class IntervalTier:
         """The intervals whose label is not blank: the tier's events."""
         return [interval for interval in self.items if interval.label.strip()]
 
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the content to the microsecond, whatever the name, and whether or not the gaps are filled."""
+        marked = [(round(start * 1e6), round(end * 1e6), label) for start, end, label in self.items if label]
+        bare = [round(left.end * 1e6) for left, right in pairwise(self.items) if not left.label + right.label]
+        return digest(marked, bare)
+
 
 @dataclass(frozen=True)
 class PointTier:
@@ -76,6 +86,11 @@ class PointTier:
     @property
     def times(self) -> list[float]:
         return [point.time for point in self.items]
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the content to the microsecond, whatever the name."""
+        return digest([(round(time * 1e6), label) for time, label in self.items])
 
 
 Tier: TypeAlias = IntervalTier | PointTier

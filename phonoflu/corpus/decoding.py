@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,6 @@ MAX_CHANNELS = 64
 RATES = range(4_000, 768_001)
 BLOCK = 1 << 17
 
-_PRAAT_OPENS = {"wav": "pcm_", "aiff": "pcm_", "au": "pcm_", "nistsphere": "pcm_", "flac": "flac", "mp3": "mp3"}
 _CONTAINERS = (
     "wav,w64,aiff,au,caf,nistsphere,flac,mp3,ogg,aac,ac3,amr,asf,avi,dss,flv,matroska,webm,mov,mp4,mpeg,mpegts,wv"
 )
@@ -34,7 +33,6 @@ class Stream:
     channels: int
     blocks: Iterator[np.ndarray]
     start: float = 0.0
-    praat_opens: bool = True
     notes: list[str] = field(default_factory=list)
 
 
@@ -52,32 +50,33 @@ def stream_array(samples: np.ndarray, rate: float, start: float = 0.0) -> Stream
     return Stream(rate, len(samples), blocks, start)
 
 
+class Header(NamedTuple):
+    """`seconds` is 0 if the file does not say."""
+
+    container: str
+    codec: str
+    seconds: float
+    rate: int
+    channels: int
+
+
+def read_header(path: Path) -> Header:
+    with _open(path) as container:
+        return _describe(container)
+
+
 @contextmanager
 def stream_file(path: Path, *, double: bool = False) -> Iterator[Stream]:
     """Open a recording. With `double` the samples are exactly Praat's; otherwise single precision does."""
     with _open(path) as container:
-        audio = container.streams.audio[0]
-        codec = audio.codec_context.codec.canonical_name
-        promised = _stated_duration(container)
-        _check_limits(path.name, audio.rate, audio.channels, promised)
-        kind = container.format.name
-        if kind == "mp3" and codec == "mp3":
-            stream = _stream_mp3(path)
+        header = _describe(container)
+        _check_limits(path.name, header.rate, header.channels, header.seconds)
+        if header.container == header.codec == "mp3":
+            yield _stream_mp3(path)
         else:
-            stream = Stream(audio.rate, audio.channels, iter(()))
-            stream.blocks = _decode(path, container, stream, "dbl" if double else "flt", promised)
-        if kind == "ogg":
-            stream.praat_opens = codec in ("vorbis", "opus")
-        else:
-            stream.praat_opens = codec.startswith(_PRAAT_OPENS.get(kind, "?")) and not _hides_from_praat(path, kind)
-        yield stream
-
-
-def probe(path: Path) -> tuple[float, int, int]:
-    """Duration in seconds (0 if the file does not say), sample rate and channels, from the header alone."""
-    with _open(path) as container:
-        audio = container.streams.audio[0]
-        return _stated_duration(container), audio.rate, audio.channels
+            stream = Stream(header.rate, header.channels, iter(()))
+            stream.blocks = _decode(path, container, stream, "dbl" if double else "flt", header.seconds)
+            yield stream
 
 
 @contextmanager
@@ -100,9 +99,10 @@ def _open(path: Path) -> Iterator["av.container.InputContainer"]:
         yield container
 
 
-def _stated_duration(container: "av.container.InputContainer") -> float:
+def _describe(container: "av.container.InputContainer") -> Header:
     audio = container.streams.audio[0]
-    return float(audio.duration * audio.time_base) if audio.duration and audio.time_base else 0.0
+    seconds = float(audio.duration * audio.time_base) if audio.duration and audio.time_base else 0.0
+    return Header(container.format.name, audio.codec_context.codec.canonical_name, seconds, audio.rate, audio.channels)
 
 
 def _check_limits(name: str, rate: float, channels: int, seconds: float) -> None:
@@ -156,22 +156,14 @@ def _decode(
         stream.notes.append(f"The file is damaged after {seconds:.1f} s, and was analysed up to there.")
 
 
-def _header(path: Path) -> bytes:
+def first_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(32).ljust(32, b"\0")
 
 
 def _is_cut_short(path: Path) -> bool:
     """FFmpeg corrects the stated length of WAV and AIFF files without a word, so look at the header itself."""
-    header = _header(path)
+    header = first_bytes(path)
     layout = {b"RIFF": "<4xI", b"FORM": ">4xI", b"RF64": "<20xQ"}.get(header[:4])
     stated = struct.unpack_from(layout, header)[0] if layout else 0
     return path.stat().st_size + 64 < stated and not 0x7FFF_0000 <= stated <= 0xFFFF_FFFF  # a stream's placeholder
-
-
-def _hides_from_praat(path: Path, kind: str) -> bool:
-    """Whether Praat fails on a file although it knows the codec: RF64, a misnamed MP3, FLAC without a length."""
-    if kind == "mp3":
-        return path.suffix.lower() != ".mp3"
-    header = _header(path)
-    return header[:4] == b"RF64" or (header[:4] == b"fLaC" and not any(header[22:26]))

@@ -3,7 +3,7 @@
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 
@@ -12,34 +12,39 @@ from phonoflu.corpus.manifests import read_manifest
 from phonoflu.errors import UsageError
 
 RECORDS_FOLDER = ".phonoflu"
-AUDIO_SUFFIXES = frozenset(
-    ".wav .wave .bwf .rf64 .w64 .aif .aiff .aifc .au .snd .sph .nist .caf .flac .wv .mp3 .ogg .oga .opus .m4a .aac "
-    ".wma .amr .3gp .dss .webm .mka .mkv .mp4 .m4v .mov .avi .wmv .mpg .mpeg .mts".split()
+AUDIO_SUFFIXES = (
+    *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".aif", ".aiff", ".aifc", ".au", ".snd", ".sph", ".nist", ".caf"),
+    *(".flac", ".wv", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".wma", ".amr", ".3gp", ".dss"),
+    *(".webm", ".mka", ".mkv", ".mp4", ".m4v", ".mov", ".avi", ".wmv", ".mpg", ".mpeg", ".mts"),
 )
 _AUDIO_COLUMNS = ("audio", "file", "filename", "path", "audio_file", "audio_path", "recording", "wav", "sound")
 
 
 @dataclass(frozen=True)
 class Recording:
-    """`textgrid` holds the user's tiers; `columns` are those of the table that listed the recording."""
+    """`textgrid` holds the user's tiers; `columns` are those of its table; `source` is the input that led to it."""
 
     id: str
     audio: Path
     textgrid: Path | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    source: str = field(default="", compare=False)
 
 
-def find_recordings(inputs: Iterable[str | Path]) -> list[Recording]:
-    """List the recordings of each input. Raises `UsageError` if there are none, or if two would share an id."""
+def find_recordings(inputs: Iterable[str | Path], out: Path | None = None) -> list[Recording]:
+    """List the recordings of each input. Raises `UsageError` if there are none, or if two would share an id.
+
+    Output folders within an input folder, `out` among them, are passed over.
+    """
     grids = _TextGridFinder()
     found: dict[str, Recording] = {}
     for path in map(Path, inputs):
-        recordings = list(_recordings_of(path, grids))
+        recordings = list(_recordings_of(path, grids, out))
         if not recordings:
             raise UsageError(f"There are no recordings in {path}. Name audio files, a folder of them, or a table.")
         for recording in recordings:
             # Windows and macOS take names that differ in case or in Unicode composition for one file.
-            other = found.setdefault(_name_key(recording.id), recording)
+            other = found.setdefault(name_key(recording.id), replace(recording, source=str(path)))
             if other != recording:
                 raise UsageError(
                     f"{other.audio} and {recording.audio} would share the id '{recording.id}'. "
@@ -48,12 +53,12 @@ def find_recordings(inputs: Iterable[str | Path]) -> list[Recording]:
     return list(found.values())
 
 
-def _recordings_of(path: Path, grids: "_TextGridFinder") -> Iterator[Recording]:
+def _recordings_of(path: Path, grids: "_TextGridFinder", out: Path | None) -> Iterator[Recording]:
     if not path.exists():
         raise UsageError(f"{path} does not exist. Check the path, and put it in quotes if it has spaces.")
     path = Path(os.path.abspath(path))  # noqa: PTH100 (resolving a link would change the recording's name)
     if path.is_dir():
-        for audio in walk_files(path, AUDIO_SUFFIXES, skip_outputs=True):
+        for audio in walk_files(path, AUDIO_SUFFIXES, skip_outputs=True, skip=out):
             yield Recording(id_below(path, audio), audio, grids.beside(audio))
     elif path.suffix.lower() == ".toml":
         manifest = read_manifest(path)
@@ -67,13 +72,15 @@ def _recordings_of(path: Path, grids: "_TextGridFinder") -> Iterator[Recording]:
         yield Recording(id_below(path.parent, path), path, grids.beside(path))
 
 
-def walk_files(root: Path, suffixes: Iterable[str], *, skip_outputs: bool = False) -> list[Path]:
+def walk_files(
+    root: Path, suffixes: Iterable[str], *, skip_outputs: bool = False, skip: Path | None = None
+) -> list[Path]:
     """The files below `root` with one of the (lower-case) suffixes, sorted. Hidden ones are left out."""
     found, seen, wanted = [], set(), tuple(suffixes)
     for folder, folders, names in os.walk(root, followlinks=True):
         real = os.path.realpath(folder)
-        is_output = RECORDS_FOLDER in folders and folder != str(root)
-        if real in seen or (skip_outputs and is_output):  # a link may lead back up
+        is_output = (skip_outputs and RECORDS_FOLDER in folders) or (skip and real == os.path.realpath(skip))
+        if real in seen or (is_output and folder != str(root)):  # a link may lead back up
             folders.clear()
             continue
         seen.add(real)
@@ -105,7 +112,7 @@ def _listed_in(path: Path, grids: "_TextGridFinder") -> Iterator[Recording]:
         name = name or id_below(path.parent if audio.is_relative_to(path.parent) else audio.parent, audio)
         if any(part[:1] in ("", ".") or ":" in part or not part.isprintable() for part in name.split("/")):
             raise UsageError(f"{path}, line {line}: the id '{name}' cannot name a file in the output folder.")
-        if (first := lines.setdefault(_name_key(name), line)) != line:
+        if (first := lines.setdefault(name_key(name), line)) != line:
             raise UsageError(f"{path}: lines {first} and {line} would share the id '{name}'. Give each its own id.")
         yield Recording(name, audio, _listed_path(path, grid_cell) if grid_cell else grids.beside(audio), cells)
 
@@ -114,7 +121,7 @@ def _listed_path(table: Path, cell: str) -> Path:
     return Path(os.path.normpath(table.parent / PurePosixPath(cell.replace("\\", "/"))))
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -127,7 +134,7 @@ class _TextGridFinder:
     def beside(self, audio: Path) -> Path | None:
         grids = self._in_folder(audio.parent)
         # The second name is the one that the 2021 scripts give.
-        names = grids.get(_name_key(audio.stem)) or grids.get(_name_key(f"{audio.stem}.auto"))
+        names = grids.get(name_key(audio.stem)) or grids.get(name_key(f"{audio.stem}.auto"))
         return audio.with_name(min(names, key=lambda name: not name.startswith(audio.stem))) if names else None
 
     @staticmethod
@@ -136,5 +143,5 @@ class _TextGridFinder:
         for name in sorted(next(os.walk(folder), ("", [], []))[2]):
             stem, _, suffix = name.rpartition(".")
             if suffix.lower() == "textgrid":
-                grids.setdefault(_name_key(stem), []).append(name)
+                grids.setdefault(name_key(stem), []).append(name)
         return grids

@@ -146,13 +146,23 @@ def parse_number(text: str) -> float:
 
 
 def write_table(path: Path, rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> None:
-    """Write CSV atomically. Undefined values are empty, and text that a spreadsheet would run gets a leading '."""
+    write_file(path, format_table(rows, columns))
+
+
+def format_table(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> str:
+    """CSV in which undefined values are empty, and text that a spreadsheet would run has a leading '."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_format_cell, columns))
     writer.writerows([_format_cell(row.get(column)) for column in columns] for row in rows)
     content = text.getvalue()
-    write_file(path, content if content.isascii() else "\ufeff" + content)  # without the mark, Excel garbles UTF-8
+    return content if content.isascii() else "\ufeff" + content  # without the mark, Excel garbles UTF-8
+
+
+def to_frame(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame({column: [row.get(column, math.nan) for row in rows] for column in columns})
 
 
 def write_frame(path: Path, frame: "pd.DataFrame") -> None:

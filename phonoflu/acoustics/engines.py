@@ -1,0 +1,126 @@
+"""Praat's intensity, pitch and formant engines, with their results as tracks.
+
+The functions of an `Audio` work through the one signal in blocks, with frames on a fixed grid. A recording that is
+kept as recorded goes to Praat whole, as it does in the 2021 scripts.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from phonoflu.acoustics.audio import RATE, Audio, per_recording
+from phonoflu.acoustics.tracks import Track
+from phonoflu.annotation.tiers import Interval
+
+if TYPE_CHECKING:
+    from parselmouth import Sound
+
+PITCH_FLOOR = 30.0
+PITCH_WINDOW = 3 / PITCH_FLOOR
+FORMANT_WINDOW = 0.05
+"""The length of Praat's Gaussian window: twice the 25 ms that it is asked for."""
+BLOCK_FRAMES = 4000
+
+
+def sound_intensity(sound: "Sound", floor: float) -> Track:
+    """In dB, with frames every 0.8 / `floor` seconds."""
+    contour = sound.to_intensity(floor, None, subtract_mean=True)
+    return Track(contour.values[0].copy(), contour.x1, contour.dx)
+
+
+def sound_pitch(sound: "Sound", ceiling: float) -> Track:
+    """In Hz, by autocorrelation, with the settings of the 2021 scripts."""
+    contour = sound.to_pitch_ac(
+        time_step=0.02,
+        pitch_floor=PITCH_FLOOR,
+        max_number_of_candidates=4,
+        very_accurate=False,
+        silence_threshold=0.03,
+        voicing_threshold=0.25,
+        octave_cost=0.01,
+        octave_jump_cost=0.35,
+        voiced_unvoiced_cost=0.25,
+        pitch_ceiling=ceiling,
+    )
+    hertz = contour.selected_array["frequency"]
+    return Track(np.where((hertz > 0) & (hertz < contour.ceiling), hertz, np.nan), contour.x1, contour.dx)
+
+
+def sound_formants(
+    sound: "Sound", ceiling: float, count: int, step: float | None = None, spans: Iterable[Interval] | None = None
+) -> list[Track]:
+    """F1, F2 and F3 in Hz, by Burg's method. Outside `spans` they are left undefined, which saves time."""
+    from parselmouth.praat import call
+
+    if sound.n_channels > 1:  # the engine does this itself, but only after resampling each channel
+        sound = sound.convert_to_mono()
+    if spans is not None:
+        resample = abs(2 * ceiling / sound.sampling_frequency - 1) >= 1e-12  # the engine's own test
+        sound = sound.resample(2 * ceiling, 50) if resample else sound.copy()
+        _silence_outside(sound, spans, margin=FORMANT_WINDOW / 2 + 2 * (step or FORMANT_WINDOW / 8))
+    contour = sound.to_formant_burg(step, count, ceiling, FORMANT_WINDOW / 2, 50)
+    rows = (call(contour, "To Matrix", number).values[0] for number in (1, 2, 3))
+    return [Track(np.where(row > 0, row, np.nan), contour.x1, contour.dx) for row in rows]
+
+
+def _silence_outside(sound: "Sound", spans: Iterable[Interval], margin: float) -> None:
+    """Praat skips a frame of zeros, and a frame's result depends on its own window alone."""
+    wanted = np.zeros(sound.n_samples, bool)
+    for span in spans:
+        first, last = (max(0, round((t - sound.x1) / sound.dx)) for t in (span.start - margin, span.end + margin))
+        wanted[first : last + 1] = True
+    sound.values[0, ~wanted] = 0
+
+
+@per_recording
+def intensity(audio: Audio, floor: float) -> Track:
+    if audio.as_recorded:
+        return sound_intensity(audio.sound, floor)
+    return _in_blocks(audio, RATE, 0.8 / floor, 6.4 / floor, lambda block: [sound_intensity(block, floor)])[0]
+
+
+@per_recording
+def pitch(audio: Audio, ceiling: float) -> Track:
+    """Always of the whole sound, since the voicing decisions depend on all of it."""
+    return sound_pitch(audio.sound, ceiling)
+
+
+def formants(audio: Audio, spans: Sequence[Interval], ceiling: float = 5500.0, count: int = 5) -> list[Track]:
+    """F1, F2 and F3 of the one signal within `spans`, every 10 ms."""
+    step = 0.01
+    rate = 100 * round(2 * ceiling / 100)  # a whole number of samples to the step
+
+    def analyze(block: "Sound") -> list[Track]:
+        near = [span for span in spans if span.end > block.xmin and span.start < block.xmax]
+        return sound_formants(block, rate / 2, count, step, near)
+
+    return _in_blocks(audio, rate, step, FORMANT_WINDOW, analyze)
+
+
+def _in_blocks(
+    audio: Audio, rate: int, step: float, window: float, analyze: Callable[["Sound"], list[Track]]
+) -> list[Track]:
+    """Praat centres its frames in a sound, so each block is cut to the length that puts them on the grid."""
+    import parselmouth
+    import soxr
+
+    count = int(audio.duration / step) + 1
+    spare = 0 if rate == RATE else 0.02  # for the resampler to settle
+    parts = []
+    for first in range(0, count, BLOCK_FRAMES):
+        frames = min(BLOCK_FRAMES, count - first)
+        start = first * step - (window + step) / 2 + step / 4
+        length = (frames - 0.5) * step + window
+        lead = round((start - spare) * RATE)
+        values = _padded(audio.samples, lead, lead + round((length + 2 * spare) * RATE))
+        if rate != RATE:
+            values = soxr.resample(values, RATE, rate)[round(spare * rate) :][: round(length * rate)]
+        tracks = analyze(parselmouth.Sound(values, rate, audio.start + start))
+        parts.append([track.values for track in tracks])
+    return [Track(np.concatenate(row), audio.start, step) for row in zip(*parts, strict=True)]
+
+
+def _padded(samples: np.ndarray, first: int, last: int) -> np.ndarray:
+    inside = samples[max(first, 0) : last]
+    return np.pad(inside, (max(-first, 0), last - max(first, 0) - len(inside)))

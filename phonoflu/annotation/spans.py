@@ -1,0 +1,38 @@
+"""Looking things up in intervals that are in order of time and do not overlap."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from phonoflu.annotation.tiers import TOLERANCE, Interval
+
+
+def containing(intervals: Sequence[Interval], time: float) -> Interval | None:
+    """The interval with start <= time < end."""
+    index = bisect_right(intervals, time, key=lambda interval: interval.start) - 1
+    return intervals[index] if index >= 0 and time < intervals[index].end else None
+
+
+def within(intervals: Sequence[Interval], span: Interval) -> list[Interval]:
+    """The parts of `intervals` that lie in `span`."""
+    first = bisect_right(intervals, span.start + TOLERANCE, key=lambda interval: interval.end)
+    last = bisect_left(intervals, span.end - TOLERANCE, key=lambda interval: interval.start)
+    return [Interval(max(start, span.start), min(end, span.end), label) for start, end, label in intervals[first:last]]
+
+
+def gaps(intervals: Iterable[Interval]) -> list[Interval]:
+    """The stretches between intervals; none before the first or after the last."""
+    return [
+        Interval(left.end, right.start) for left, right in pairwise(intervals) if right.start - left.end > TOLERANCE
+    ]
+
+
+def bridged(intervals: Iterable[Interval], min_gap: float) -> list[Interval]:
+    """The intervals, joined wherever the gap between two is shorter than `min_gap`."""
+    joined: list[Interval] = []
+    for interval in intervals:
+        if joined and not Interval(joined[-1].end, interval.start).lasts(min_gap):
+            joined[-1] = joined[-1]._replace(end=interval.end)
+        else:
+            joined.append(interval)
+    return joined

@@ -1,0 +1,158 @@
+"""Every measure, once: its name, unit, formula in words, and the same formula in code."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from phonoflu.measures.counting import at_threshold
+from phonoflu.measures.spread import Tally, ratio
+
+
+class Measure(NamedTuple):
+    """`raw` marks a count or a duration, which grows with the recording.
+
+    `zero_as_predictor` marks a statistic of pauses that is undefined when there are too few. A regression takes it
+    as 0, or it would drop the most fluent speech.
+    """
+
+    name: str
+    unit: str
+    formula: str
+    compute: Callable[[Tally], float]
+    raw: bool = False
+    zero_as_predictor: bool = False
+
+
+def _count(name: str, formula: str, of: str) -> Measure:
+    return Measure(name, "count", formula, lambda t: t[of].n, raw=True)
+
+
+def _time(name: str, formula: str, of: str) -> Measure:
+    return Measure(name, "s", formula, lambda t: t[of].total, raw=True)
+
+
+def _rate(name: str, unit: str, formula: str, of: str, per: str, scale: float = 1) -> Measure:
+    """A count divided by a time."""
+    return Measure(name, unit, formula, lambda t: scale * ratio(t[of].n, t[per].total))
+
+
+def _per_100_syllables(name: str, count: str, of: str) -> Measure:
+    formula = f"100 × {count} / n_syllables"
+    return Measure(name, "per 100 syllables", formula, lambda t: 100 * ratio(t[of].n, t["syllables"].n))
+
+
+def _pause_length(name: str, formula: str, compute: Callable[[Tally], float]) -> Measure:
+    return Measure(name, "s", formula, compute, zero_as_predictor=True)
+
+
+def _slope(number: int) -> Measure:
+    formula = f"SD (n) of the change in F{number} between neighbouring 10 ms frames within pseudo-syllables"
+    return Measure(f"sd_f{number}_slope", "Hz/s", formula, lambda t: t[f"f{number}_slopes"].population_sd)
+
+
+def _clause_pauses(place: str, where: str) -> list[Measure]:
+    of, count = f"{place}_clause", f"n_{place}_clause_pauses"
+    return [
+        _count(count, f"silent pauses {where}", of),
+        _per_100_syllables(f"{of}_pauses_per_100_syllables", count, of),
+        _pause_length(f"mean_{of}_pause_s", f"their summed length / {count}", lambda t: t[of].mean),
+    ]
+
+
+# fmt: off
+GROUPS: dict[str, list[Measure]] = {
+    "Counts and durations": [
+        _time("duration_s", "the recording, or the parts of it that were selected", "duration"),
+        _time("total_time_s", "first to last speech; all of duration_s if measures.time is `recording`", "time"),
+        _time("phonation_time_s", "summed length of the phrases, filled pauses included", "runs"),
+        _count("n_phrases", "stretches of speech between silent pauses", "runs"),
+        _count("n_syllables", "nuclei, those of filled pauses included", "syllables"),
+        _count("n_pruned_syllables", "nuclei outside filled pauses", "pruned"),
+        _count("n_silent_pauses", "gaps between phrases of phrases.min_pause or more; none at the edges", "pauses"),
+        _time("silent_pause_time_s", "summed length of the silent pauses", "pauses"),
+        _count("n_filled_pauses", "labelled intervals of the filled_pauses tier", "fillers"),
+        _time("filled_pause_time_s", "summed length of the filled pauses", "fillers"),
+    ],
+    "Speed": [
+        _rate("speech_rate", "syllables/s", "n_syllables / total_time_s", "syllables", "time"),
+        _rate("articulation_rate", "syllables/s", "n_syllables / phonation_time_s", "syllables", "runs"),
+        Measure("mean_syllable_duration_s", "s", "phonation_time_s / n_syllables",
+                lambda t: ratio(t["runs"].total, t["syllables"].n)),
+        Measure("mean_length_of_run", "syllables", "n_syllables / n_phrases",
+                lambda t: ratio(t["syllables"].n, t["runs"].n)),
+        Measure("phonation_time_ratio", "share", "phonation_time_s / total_time_s",
+                lambda t: ratio(t["runs"].total, t["time"].total)),
+        _rate("pruned_speech_rate", "syllables/s", "n_pruned_syllables / total_time_s", "pruned", "time"),
+        Measure("pruned_articulation_rate", "syllables/s",
+                "n_pruned_syllables / (phonation_time_s − the filled pauses' time within phrases)",
+                lambda t: ratio(t["pruned"].n, t["runs"].total - t["voiced_fillers"].total)),
+    ],
+    "Silent pauses": [
+        _rate("silent_pauses_per_min", "per minute", "60 × n_silent_pauses / total_time_s", "pauses", "time", 60),
+        _per_100_syllables("silent_pauses_per_100_syllables", "n_silent_pauses", "pauses"),
+        _pause_length("mean_silent_pause_s", "silent_pause_time_s / n_silent_pauses", lambda t: t["pauses"].mean),
+        _pause_length("sd_silent_pause_s", "SD (n − 1) of the silent pauses' lengths", lambda t: t["pauses"].sd),
+    ],
+    "Filled pauses": [
+        _rate("filled_pauses_per_s_phonation", "per second", "n_filled_pauses / phonation_time_s", "fillers", "runs"),
+        _per_100_syllables("filled_pauses_per_100_syllables", "n_filled_pauses", "fillers"),
+        Measure("filled_pause_share_of_phonation", "share", "filled_pause_time_s / phonation_time_s",
+                lambda t: ratio(t["fillers"].total, t["runs"].total)),
+        _pause_length("mean_filled_pause_s", "filled_pause_time_s / n_filled_pauses", lambda t: t["fillers"].mean),
+    ],
+    "Pauses by clause, with `--use clauses=TIER`": [
+        *_clause_pauses("mid", "inside a clause, more than 50 ms from both of its edges"),
+        *_clause_pauses("end", "that are not mid-clause"),
+    ],
+    "Fontan et al. (2018)": [
+        _time("segment_time_s", "first to last pseudo-syllable; all of duration_s if measures.time is `recording`",
+              "unit_time"),
+        _count("n_segments", "segments within segment_time_s, silent ones included", "segments"),
+        _rate("segment_rate", "segments/s", "n_segments / segment_time_s", "segments", "unit_time"),
+        Measure("sd_segment_s", "s", "SD (n) of those segments' lengths", lambda t: t["segments"].population_sd),
+        *map(_slope, (1, 2, 3)),
+        _count("n_fontan_pauses", "gaps of 0.25 s or more between pseudo-syllables", "fontan_pauses"),
+        Measure("fontan_speech_percent", "%", "100 × (1 − those gaps' summed length / segment_time_s)",
+                lambda t: 100 * (1 - ratio(t["fontan_pauses"].total, t["unit_time"].total))),
+        _pause_length("mean_fontan_pause_s", "mean length of those gaps", lambda t: t["fontan_pauses"].mean),
+        _pause_length("sd_fontan_pause_s", "SD (n) of their lengths", lambda t: t["fontan_pauses"].population_sd),
+    ],
+    "Kondo et al. (2020)": [
+        _count("n_pseudo_syllables", "labelled intervals of the pseudo_syllables tier, other than breaks", "units"),
+        _count("n_silent_breaks", "gaps of pseudo_syllables.min_break or more between them", "breaks"),
+        _count("n_words", "from a words tier, the table's word count or text, or measures.text", "words"),
+        _rate("pseudo_syllable_rate", "per second", "n_pseudo_syllables / their summed length", "units", "units"),
+        Measure("sd_pseudo_syllable_s", "s", "SD (n) of their lengths", lambda t: t["units"].population_sd),
+        Measure("silent_breaks_per_word", "per word", "n_silent_breaks / n_words",
+                lambda t: ratio(t["breaks"].n, t["words"].n)),
+        _rate("silent_breaks_per_s", "per second", "n_silent_breaks / segment_time_s", "breaks", "unit_time"),
+        Measure("kondo_speech_percent", "%", "100 × the pseudo-syllables' summed length / segment_time_s",
+                lambda t: 100 * ratio(t["units"].total, t["unit_time"].total)),
+    ],
+}
+# fmt: on
+MEASURES = {measure.name: measure for group in GROUPS.values() for measure in group}
+
+BY_THRESHOLD = (
+    *("phonation_time_s", "n_silent_pauses", "silent_pause_time_s", "articulation_rate", "mean_syllable_duration_s"),
+    *("mean_length_of_run", "phonation_time_ratio", *(measure.name for measure in GROUPS["Silent pauses"])),
+)
+"""The measures that are repeated for each further pause threshold, named like `n_silent_pauses_400ms`."""
+
+
+def compute_measures(tally: Tally, thresholds: Sequence[float] = ()) -> dict[str, float]:
+    """Each measure that the tally has the parts for; NaN where it is undefined."""
+    values = _evaluate(MEASURES, tally)
+    for threshold in thresholds:
+        repeated = _evaluate(BY_THRESHOLD, at_threshold(tally, threshold))
+        values |= {f"{name}_{threshold * 1000:g}ms": value for name, value in repeated.items()}
+    return values
+
+
+def _evaluate(names: Iterable[str], tally: Tally) -> dict[str, float]:
+    values = {}
+    for name in names:
+        try:
+            values[name] = MEASURES[name].compute(tally)
+        except KeyError:
+            continue
+    return values

@@ -1,0 +1,207 @@
+"""The analysis of one recording, from audio and people's tiers to a TextGrid and a record. It writes nothing."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier
+from phonoflu.digests import digest
+from phonoflu.errors import InputError, UnavailableError
+from phonoflu.measures.catalog import compute_measures
+from phonoflu.measures.counting import events_of
+from phonoflu.measures.labels import tally_labels
+from phonoflu.measures.spread import Spread, pool
+from phonoflu.pipeline import roles
+from phonoflu.pipeline.corrections import Merge
+from phonoflu.pipeline.graph import Graph, Memo
+from phonoflu.pipeline.plan import Plan
+from phonoflu.pipeline.record import Outcome, Record
+from phonoflu.pipeline.slips import find_slips
+from phonoflu.stages.registry import STAGES
+
+MIN_DURATION = 0.128
+"""The window of Praat's intensity analysis at 50 Hz; also about the shortest syllable."""
+
+OpenAudio = Callable[..., Audio]
+"""Takes the keyword arguments of `Audio`."""
+
+
+def analyze_recording(
+    plan: Plan,
+    open_audio: OpenAudio,
+    record: Record,
+    memo: Memo,
+    *,
+    own: Grid | None = None,
+    output: Grid | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Grid:
+    """Fill in `record` and return the new TextGrid. `own` is the user's; `output` is the last run's, as edited."""
+    grids = [grid for grid in (own, output) if grid]
+    earlier, given = (grid.tiers if grid else () for grid in (output, own))
+    merge = Merge(earlier, given, plan.tier_names, record.history, record.audio_digest)
+    record.turns = roles.select_turns(merge.people, plan.settings)
+    graph = _graph(plan, open_audio, record.audio_digest, record.turns, memo)
+    facts = graph.facts
+    analysis = _Analysis(graph, merge)
+    record.outcome = analysis.run(columns or {})
+    record.overview, record.candidates = facts.overview, analysis.candidates
+    del graph, analysis  # frees the audio before another preset decodes it again
+
+    record.compared = {}
+    for other in plan.compared:
+        side = Merge((), (), other.tier_names, Record().history, "")
+        record.compared[other.preset] = _Analysis(_graph(other, open_audio, record.audio_digest, None, memo), side).run(
+            columns or {}
+        )
+        for tier in side.assemble():
+            added = merge.add(replace(tier, name=f"{tier.name} ({other.preset})"))
+            if isinstance(added, IntervalTier) and added.candidates:
+                record.candidates[added.name] = list(added.candidates)
+    record.outcome.notes += merge.notes
+    record.computed = memo.computed
+    start, end = min([facts.start, *(grid.start for grid in grids)]), max([facts.end, *(grid.end for grid in grids)])
+    return Grid(start, end, merge.assemble())
+
+
+def audio_options(settings: Mapping[str, Any], turns: Sequence[Interval] | None) -> dict[str, Any]:
+    return {"channel": settings["audio.channel"], "as_recorded": settings["audio.as_recorded"], "turns": turns}
+
+
+def _graph(plan: Plan, open_audio: OpenAudio, audio: str, turns: Sequence[Interval] | None, memo: Memo) -> Graph:
+    options = audio_options(plan.settings, turns)
+    return Graph(plan, partial(open_audio, **options), digest(audio, options), memo)
+
+
+class _Analysis:
+    """One plan on one recording. `tiers` holds what is in effect for each stage and role."""
+
+    def __init__(self, graph: Graph, merge: Merge) -> None:
+        self.graph, self.merge, self.plan = graph, merge, graph.plan
+        self.outcome = Outcome("ok", list(graph.facts.notes))
+        self.tiers: dict[str, Tier] = {}
+        self.candidates: dict[str, list[Any]] = {}
+        self._untouched: dict[str, Tier] = {}
+
+    def run(self, columns: Mapping[str, str]) -> Outcome:
+        outcome, turns = self.outcome, self.graph.facts.turns
+        selected = sum(turn.duration for turn in turns)
+        outcome.measures = {"duration_s": selected}
+        added = {addon.tier_name for addon in self.plan.addons.values()}
+        for stage in self.plan.tier_names:
+            if stage not in added:
+                self._run_stage(stage, can_run=selected >= MIN_DURATION)
+        if not turns:
+            return self._without_measures("no_speech", "The selected turns or times hold none of the recording.")
+        if selected < MIN_DURATION:
+            return self._without_measures("too_short", f"Too short to analyse: {selected:.3f} s.")
+        if not self._has_speech():
+            return self._without_measures("no_speech", "No speech was found.")
+        self._measure(columns)
+        by_hand = {stage for stage, state in outcome.checked.items() if state != "accepted"}
+        before = self._as_untouched("nuclei") if outcome.checked.get("phrases") == "corrected" else None
+        outcome.notes += find_slips(self.tiers, by_hand, turns, self.plan.rules.min_pause, before)
+        for model in self.plan.addons:
+            self._apply(model)
+        return outcome
+
+    def _run_stage(self, stage: str, *, can_run: bool) -> None:
+        kind = self.plan.kind(stage)
+        manual = self._used(stage, kind, "The automatic result is used.") if stage in STAGES else None
+        fresh: Tier | None = None
+        problem = ""
+        try:
+            fresh = self.graph.run(stage, self.tiers) if can_run else kind(stage)
+        except UnavailableError as error:
+            problem = str(error)
+        if (tier := self._settle(stage, fresh)) and not isinstance(tier, kind) and not manual:
+            raise InputError(f"The tier '{tier.name}' is of the wrong kind for its stage. Rename it in Praat.")
+        if manual:
+            if stage in self.outcome.checked:
+                self.outcome.notes.append(f"'{manual.name}' is used, not the {self.outcome.checked[stage]} {stage}.")
+            self.tiers[stage], self.outcome.roles[stage], self.outcome.checked[stage] = manual, manual.name, "manual"
+        elif not tier:
+            self._lack(problem)
+        elif stage in self.merge.history.borrowed:
+            self.outcome.notes.append(f"Your tier '{stage}' is not measured. To measure it, add --use {stage}={stage}.")
+
+    def _settle(self, stage: str, fresh: Tier | None) -> Tier | None:
+        tier, automatic = self.merge.settle(stage, fresh, partial(self._as_untouched, stage))
+        if isinstance(automatic, IntervalTier) and automatic.candidates:
+            self.candidates[automatic.name] = list(automatic.candidates)
+        if tier:
+            self.tiers[stage], self.outcome.roles[stage] = tier, tier.name
+        if check := self.merge.history.checks.get(stage):
+            self.outcome.checked[stage] = check.state
+        return tier
+
+    def _as_untouched(self, stage: str) -> Tier | None:
+        """A stage's result as it would be if nobody had corrected anything."""
+        if stage in self.plan.stages and stage not in self._untouched:
+            for needed in self.plan.method(stage).inputs:
+                self._as_untouched(needed)
+            with suppress(UnavailableError):
+                self._untouched[stage] = self.graph.run(stage, self._untouched)
+        return self._untouched.get(stage)
+
+    def _used(self, role: str, kind: type | None, otherwise: str, name: str = "") -> Tier | None:
+        if not (name := name or self.plan.settings[f"use.{role}"]):
+            return None
+        tier = roles.tier_for(role, name, self.merge.people, self.plan.settings, kind)
+        if tier is None:
+            self._lack(f"{roles.missing_tier(name, self.merge.people)} {otherwise}")
+        return tier
+
+    def _has_speech(self) -> bool:
+        """Judged by the most telling tier that there is. A person who marked phrases has the last word."""
+        phrases, nuclei, segments, units = map(self.tiers.get, ("phrases", "nuclei", "segments", "pseudo_syllables"))
+        if isinstance(phrases, IntervalTier):
+            voiceless = isinstance(nuclei, PointTier) and not nuclei.items
+            return bool(phrases.labelled) and (not voiceless or "phrases" in self.outcome.checked)
+        if isinstance(units, IntervalTier) and not events_of("pseudo_syllables", units):
+            return False
+        return not isinstance(segments, IntervalTier) or len(segments.labelled) > len(self.graph.facts.turns)
+
+    def _measure(self, columns: Mapping[str, str]) -> None:
+        outcome, settings, turns = self.outcome, self.plan.settings, self.graph.facts.turns
+        stated = roles.stated_word_count(columns, settings)
+        words = self._used("words", IntervalTier, "The word count is not taken from it.")
+        if not settings["use.words"] and stated is None:
+            with suppress(InputError):
+                words = roles.tier_for("words", "words", self.merge.people, settings, IntervalTier)
+        extra = {"words": words, "clauses": self._used("clauses", IntervalTier, "Pauses are not split by clause.")}
+        tallies = self.graph.tallies({**self.tiers, **{role: tier for role, tier in extra.items() if tier}})
+        whole = dict(pool(tallies))
+        if stated is not None and not words:
+            whole["words"] = Spread(stated)
+        outcome.tallies = [[*turn, tally] for turn, tally in zip(turns, tallies, strict=True) if settings["use.turns"]]
+        outcome.tally = whole
+        outcome.measures = compute_measures(whole, self.plan.rules.thresholds)
+        for name in settings["use.events"]:
+            if tier := self._used("events", None, "Its labels are not counted.", name):
+                outcome.labels[name] = tally_labels(tier, turns)
+
+    def _apply(self, model: str) -> None:
+        addon = self.plan.addons[model]
+        tiers = {tier.name: tier for tier in self.merge.people} | self.tiers
+        try:
+            verdict = self.graph.judge(model, tiers, self.outcome.measures)
+        except UnavailableError as error:
+            return self._lack(str(error))
+        self.outcome.measures = {**self.outcome.measures, **verdict.values}
+        self.outcome.notes += filter(None, [verdict.note])
+        if addon.tier_name:
+            self._settle(addon.tier_name, verdict.tier)
+
+    def _lack(self, note: str) -> None:
+        self.outcome.status = "partial"
+        if note not in self.outcome.notes:
+            self.outcome.notes.append(note)
+
+    def _without_measures(self, status: str, note: str) -> Outcome:
+        self.outcome.status = status
+        self.outcome.notes.insert(0, note)
+        return self.outcome

@@ -1,0 +1,77 @@
+"""The parts that the user's own tiers and table play: `--use ROLE=TIER`, `labels.ROLE`, and the word count."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from phonoflu.annotation.spans import within
+from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Point, PointTier, Tier, fold
+from phonoflu.corpus.tables import find_column, parse_number
+from phonoflu.errors import InputError
+from phonoflu.measures.counting import count_words
+from phonoflu.pipeline.settings import Settings
+
+_SILENCE_MARKS = {"sil", "sp", "<sil>", "<p:>", "<eps>", "h#", "pau", "#"}
+_SILENCE_LABELS = {
+    "words": _SILENCE_MARKS,
+    "phrases": _SILENCE_MARKS | {"silent", "silence", "pause"},
+    "turns": _SILENCE_MARKS | {"silent", "silence"},
+}
+"""How Praat and the aligners label silence. Unless labels are named, these count as blank."""
+_COUNT_COLUMNS = ("n_words", "word_count", "words")
+_TEXT_COLUMNS = ("text", "transcript", "words")
+
+
+def tier_for(role: str, name: str, people: Sequence[Tier], settings: Settings, kind: type | None) -> Tier | None:
+    """The user's tier `name`, cut down to the labels that count in `role` and made a tier of `kind`."""
+    tier = Grid(0, 0, people).find(name)
+    if tier is None:
+        return None
+    wanted, silent = set(map(fold, settings[f"labels.{role}"])), _SILENCE_LABELS.get(role, ())
+
+    def counts(label: str) -> bool:
+        return fold(label) in wanted if wanted else fold(label) not in silent
+
+    if isinstance(tier, PointTier):
+        if kind is IntervalTier:
+            raise InputError(f"'{tier.name}' is a point tier, but {role} needs an interval tier.")
+        return replace(tier, items=[point for point in tier.items if counts(point.label)])
+    tier = replace(tier, items=[item if counts(item.label) else item._replace(label="") for item in tier.items])
+    if kind is PointTier:  # such as the vowels of an alignment
+        return PointTier(
+            tier.name, [Point((start + end) / 2, label) for start, end, label in tier.labelled], tier.domain
+        )
+    return tier
+
+
+def select_turns(people: Sequence[Tier], settings: Settings) -> list[Interval] | None:
+    """The stretches to analyse, or None for the whole recording."""
+    name, start, end = settings["use.turns"], settings["audio.start"], settings["audio.end"]
+    window = Interval(start or -1e9, end or 1e9)
+    if not name:
+        return [window] if start or end else None
+    tier = tier_for("turns", name, people, settings, IntervalTier)
+    if not isinstance(tier, IntervalTier):
+        raise InputError(f"{missing_tier(name, people)} Without it, there is no telling whose speech to analyse.")
+    return within(tier.labelled, window)
+
+
+def missing_tier(name: str, people: Sequence[Tier]) -> str:
+    others = ", ".join(f"'{tier.name}'" for tier in people)
+    return f"There is no tier '{name}' ({f'there are {others}' if others else 'the recording has no tiers of yours'})."
+
+
+def stated_word_count(columns: Mapping[str, str], settings: Settings) -> int | None:
+    """From the table's count, else from its text, else from the text that everyone read."""
+    for cell in _cells(columns, _COUNT_COLUMNS):
+        try:
+            if not math.isnan(number := parse_number(cell)):
+                return round(number)
+        except ValueError:
+            continue
+    texts = [*_cells(columns, _TEXT_COLUMNS), settings["measures.text"]]
+    return next(filter(None, map(count_words, texts)), None)
+
+
+def _cells(columns: Mapping[str, str], names: Sequence[str]) -> list[str]:
+    return [columns[column] for name in names if (column := find_column(columns, name))]

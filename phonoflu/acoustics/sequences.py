@@ -1,6 +1,7 @@
-"""Neighbourhoods, runs and valleys in a sequence of values."""
+"""Neighbourhoods, runs, valleys and summits in a sequence of values."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -28,3 +29,12 @@ def valleys(values: np.ndarray, depth: float) -> Iterator[int]:
             high = low = value
         elif value < low:
             low, bottom = value, at
+
+
+def summits(values: np.ndarray, height: float, depth: float, share: float) -> Iterator[tuple[int, int]]:
+    """For each hill that reaches `height` between valleys of `depth`, the span that is above a `share` of its top."""
+    for first, end in pairwise([0, *valleys(values, depth), len(values)]):
+        hill = values[first:end]
+        if (top := hill.max(initial=-np.inf)) >= height:
+            high = first + np.flatnonzero(hill >= share * top)
+            yield int(high[0]), int(high[-1]) + 1

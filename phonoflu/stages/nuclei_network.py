@@ -1,14 +1,12 @@
 """The default `nuclei` tier: a point for each peak in a network's probability of a vowel."""
 
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.bands import FRAMES_PER_S, frames_start, recording_bands
-from phonoflu.acoustics.sequences import valleys
+from phonoflu.acoustics.sequences import summits
 from phonoflu.acoustics.vowel_network import frame_probabilities
 from phonoflu.annotation.spans import containing
 from phonoflu.annotation.tiers import IntervalTier, PointTier, numbered_points
@@ -35,14 +33,7 @@ def find_nuclei(
     speech = phrases.labelled
     if not speech:
         return PointTier("nuclei")
-    frames = nucleus_frames(frame_probabilities(audio, model).vowel, recording_bands(audio).sum(axis=1), threshold, dip)
+    vowel, power = frame_probabilities(audio, model).vowel, recording_bands(audio).sum(axis=1)
+    frames = (first + np.argmax(power[first:end]) for first, end in summits(vowel, threshold, dip, CORE))
     times = (frames_start(audio) + (frame + 0.5) / FRAMES_PER_S for frame in frames)
     return PointTier("nuclei", numbered_points(time for time in times if containing(speech, time)))
-
-
-def nucleus_frames(vowel: np.ndarray, power: np.ndarray, threshold: float, dip: float) -> Iterator[int]:
-    """The frame of each nucleus."""
-    for first, end in pairwise([0, *valleys(vowel, dip), len(vowel)] if len(vowel) else []):
-        hill = vowel[first:end]
-        if (top := hill.max()) >= threshold:
-            yield first + int(np.argmax(power[first:end] * (hill >= CORE * top)))

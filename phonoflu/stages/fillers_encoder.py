@@ -1,0 +1,84 @@
+"""Filled pauses ("uh", "um", "mm") found by a small network on a speech encoder's frames.
+
+Each is an interval labelled `fp`. docs/models/fillers.md describes the model and what it was measured on.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain, groupby
+from typing import Annotated
+
+import numpy as np
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.acoustics.encoder import FRAME, Block, encoder_frames
+from phonoflu.annotation.tiers import Candidate, Interval, IntervalTier
+from phonoflu.models.file import locate_model
+from phonoflu.stages.fillers_head import Head, features, load_head, probabilities
+from phonoflu.stages.ranges import Range
+
+THRESHOLD = 0.7
+FLOOR = 0.05  # stretches less probable than this are not even candidates
+EDGE = 0.5  # a candidate ends where its probability has fallen to this share of its peak
+BRIDGED = 4  # frames: a shorter dip does not split one hesitation in two
+SUSTAINED = 5  # frames: a candidate's confidence is the best mean probability over this many
+
+
+def find_filled_pauses(
+    audio: Audio,
+    *,
+    threshold: Annotated[float, Range(FLOOR, 1)] = THRESHOLD,
+    model: str = "fillers",
+    encoder_folder: str = "",
+) -> IntervalTier:
+    """Mark each hesitation whose confidence reaches `threshold`; lower it to miss fewer, raise it for fewer false ones.
+
+    `model` is the shipped detector, or a file from `phonoflu train fillers`.
+    """
+    file = locate_model(model).resolve().stat()
+    head = _loaded(model, (file.st_ino, file.st_mtime_ns))
+    candidates = [
+        found._replace(end=min(found.end, audio.end))
+        for start, pieces in stretches(encoder_frames(audio, encoder_folder))
+        for found in weigh(probabilities(head, pieces), start)
+    ]
+    return IntervalTier("filled_pauses", accepted(candidates, threshold), candidates=candidates)
+
+
+@lru_cache(maxsize=2)
+def _loaded(model: str, _stamp: object) -> Head:
+    return load_head(model)
+
+
+def stretches(blocks: Iterable[Block]) -> Iterator[tuple[float, Iterator[np.ndarray]]]:
+    """The start of each unbroken run of blocks, and its features, which must be read before the next run."""
+    start = 0.0
+
+    def start_of_run(block: Block) -> float:
+        nonlocal start
+        start = start if block.continues else block.start
+        return start
+
+    return ((start, map(features, run)) for start, run in groupby(blocks, start_of_run))
+
+
+def weigh(probability: np.ndarray, start: float) -> list[Candidate]:
+    """The hills in the frames' probabilities, from `start` on. A threshold picks among them and moves no edge."""
+    sustained = np.convolve(probability, np.ones(SUSTAINED) / SUSTAINED)[SUSTAINED // 2 :][: len(probability)]
+    hills = chain.from_iterable(
+        first + _runs(probability[first:last] >= EDGE * probability[first:last].max())
+        for first, last in _runs(probability >= FLOOR)
+    )
+    scored = ((int(first), int(last), round(float(sustained[first:last].max()), 4)) for first, last in hills)
+    return [Candidate(start + a * FRAME, start + b * FRAME, score) for a, b, score in scored if score >= FLOOR]
+
+
+def accepted(candidates: Iterable[Candidate], threshold: float) -> list[Interval]:
+    return [Interval(found.start, found.end, "fp") for found in candidates if found.score >= threshold]
+
+
+def _runs(flags: np.ndarray) -> np.ndarray:
+    """Rows of (first, end) for the runs of true frames, joined over short gaps."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    joined = 1 + 2 * np.flatnonzero(edges[2::2] - edges[1:-1:2] < BRIDGED)
+    return np.delete(edges, [*joined, *(joined + 1)]).reshape(-1, 2)

@@ -1,11 +1,11 @@
 """Remembers what phonoflu wrote into a folder, so that it replaces its own files and never a person's edits."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from phonoflu.digests import bytes_digest
 from phonoflu.files import write_file
 
 FORMAT = 1
@@ -21,10 +21,10 @@ class Ledger:
         self.kept: list[Path] = []
 
     def is_ours(self, name: str, content: bytes) -> bool:
-        return self.digests.get(name) == hashlib.sha256(content).hexdigest()
+        return self.digests.get(name) == bytes_digest(content)
 
     def remember(self, name: str, content: bytes) -> None:
-        self.digests[name] = hashlib.sha256(content).hexdigest()
+        self.digests[name] = bytes_digest(content)
 
     def write(self, name: str, content: str | bytes) -> None:
         """Write the file `name`, below the folder, unless someone else made or changed it."""

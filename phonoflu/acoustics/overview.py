@@ -19,7 +19,6 @@ def overview(audio: Audio) -> dict[str, Any]:
 
     `envelope` is base64 of one byte for each `step` seconds from `start`: the peak amplitude, up to 255.
     `snr_db` is the level of the loud frames above that of the quiet ones, digital silence apart; None without sound.
-    `turns` has the stretches that were analysed, and is there only if they are not the whole recording.
     """
     frames = audio.samples[: len(audio.samples) // FRAME * FRAME].reshape(-1, FRAME)
     high, low = frames.max(axis=1), frames.min(axis=1)
@@ -35,9 +34,7 @@ def overview(audio: Audio) -> dict[str, Any]:
     pooled = LONG_FRAMES if audio.duration > LONG_RECORDING_S else 1
     peaks = np.maximum.reduceat(peaks, np.arange(0, len(peaks), pooled))
     envelope = np.rint(np.minimum(peaks / full_scale, 1) * 255).astype(np.uint8)
-    turns = [[turn.start, turn.end] for turn in audio.turns]
     return {
-        **({} if turns == [[audio.start, audio.end]] else {"turns": turns}),
         "start": audio.start,
         "step": pooled * FRAME / RATE,
         "envelope": base64.b64encode(envelope.tobytes()).decode(),

@@ -12,6 +12,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias
 
 from phonoflu.annotation.tiers import TOLERANCE, Interval
+from phonoflu.measures.spread import ratio
 
 Pairs: TypeAlias = list[tuple[int, int]]
 
@@ -42,10 +43,6 @@ class Counts(NamedTuple):
     @property
     def f1(self) -> float:
         return ratio(2 * self.hits, 2 * self.hits + self.misses + self.false_alarms)
-
-
-def ratio(part: float, whole: float) -> float:
-    return part / whole if whole else math.nan
 
 
 def match_overlap(reference: Sequence[Interval], found: Sequence[Interval], min_overlap: float = 0.0) -> Pairs:

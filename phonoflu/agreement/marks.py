@@ -1,0 +1,95 @@
+"""The tier of hits, misses and false alarms, with which an annotator steps through the disagreements in Praat."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+from phonoflu.agreement.events import Matched
+from phonoflu.agreement.score import Agreement
+from phonoflu.annotation.textgrid import as_written, format_textgrid, read_textgrid
+from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Point, PointTier, Tier
+from phonoflu.corpus.recordings import RECORDS_FOLDER
+from phonoflu.errors import UsageError
+from phonoflu.ledger import Ledger, open_ledger
+from phonoflu.pipeline.editing import update_textgrid
+from phonoflu.pipeline.results import OutputFolder
+from phonoflu.pipeline.runner import locked
+
+HIT, MISS, FALSE_ALARM = "hit", "miss", "false alarm"
+
+
+def mark_disagreements(agreement: Agreement, into: str | Path | None = None) -> list[Path]:
+    """Add the tier to the TextGrids of an output folder or, with `into`, to copies of any TextGrids in that folder.
+
+    Returns the files that were left alone, because someone has edited the tier (or the copy) since it was written.
+    """
+    name = marks_name(agreement)
+    tiers = [(one.source, marks_tier(name, one.matched)) for one in agreement.scored]
+    if into is None:
+        check_destination(agreement.folder, into)
+        with locked(agreement.folder), open_ledger(agreement.folder / RECORDS_FOLDER / "marks") as ledger:
+            for source, tier in tiers:
+                change = partial(_with_marks, marks=tier, ledger=ledger, key=source.id, path=source.textgrid)
+                update_textgrid(source.textgrid, change)
+    else:
+        check_destination(agreement.folder, Path(into))
+        with open_ledger(Path(into)) as ledger:
+            for source, tier in tiers:
+                grid = read_textgrid(source.textgrid)
+                ledger.write(f"{source.id}.TextGrid", format_textgrid(replace(grid, tiers=[*grid.tiers, tier])))
+    return list(dict.fromkeys(ledger.kept))
+
+
+def check_destination(folder: Path, into: Path | None) -> None:
+    """Refuse to write among TextGrids that are not phonoflu's own."""
+    if into is None and not OutputFolder.exists(folder):
+        raise UsageError(f"{folder} is no output folder, and inputs are never changed. Use --mark-into FOLDER.")
+    if into is None:
+        return
+    source, target = folder.resolve(), into.resolve()
+    if target.is_relative_to(source) or target == (source.parent if source.is_file() else source):
+        raise UsageError(f"The copies cannot go into {into}, among the TextGrids that are scored. Name another folder.")
+
+
+def marks_name(agreement: Agreement) -> str:
+    return f"agreement: {agreement.comparison.title}"
+
+
+def marks_tier(name: str, matched: Matched) -> Tier:
+    """A hit lies where the reference has it. Marks that overlap share an interval, with both labels."""
+    hits, found = {i for i, _ in matched.pairs}, {j for _, j in matched.pairs}
+    marks = [event._replace(label=HIT if i in hits else MISS) for i, event in enumerate(matched.reference)]
+    marks += [event._replace(label=FALSE_ALARM) for j, event in enumerate(matched.found) if j not in found]
+    starting: dict[float, list[Interval]] = defaultdict(list)
+    if any(mark.duration == 0 for mark in marks) or matched.rule.startswith(("points", "boundaries")):
+        for mark in marks:
+            starting[(mark.start + mark.end) / 2].append(mark)
+        return PointTier(name, [Point(time, _label(starting[time])) for time in sorted(starting)])
+    for mark in marks:
+        starting[mark.start].append(mark)
+    pieces: list[Interval] = []
+    active: list[Interval] = []
+    for start, end in pairwise(sorted({time for mark in marks for time in mark[:2]})):
+        if active := [mark for mark in active if mark.end > start] + starting[start]:
+            pieces.append(Interval(start, end, _label(active)))
+    return IntervalTier(name, pieces)
+
+
+def _label(marks: list[Interval]) -> str:
+    return " + ".join(mark.label for mark in marks)
+
+
+def _with_marks(grid: Grid, *, marks: Tier, ledger: Ledger, key: str, path: Path) -> Grid:
+    marks, key = as_written(marks, grid.start, grid.end), f"{key}/{marks.name}"
+    earlier = [tier for tier in grid.tiers if tier.name == marks.name]
+    if any(_content(tier) != _content(marks) and not ledger.is_ours(key, _content(tier)) for tier in earlier):
+        ledger.kept.append(path)
+        return grid
+    ledger.remember(key, _content(marks))
+    return replace(grid, tiers=[marks if tier in earlier else tier for tier in grid.tiers] + [marks][len(earlier) :])
+
+
+def _content(tier: Tier) -> bytes:
+    return tier.digest.encode()

@@ -1,0 +1,100 @@
+"""One recording's part in a comparison."""
+
+import re
+from dataclasses import dataclass
+
+from phonoflu.agreement.comparison import Comparison
+from phonoflu.agreement.events import Matched, events_of, find_tiers, in_turns, match_tiers
+from phonoflu.agreement.matching import Counts
+from phonoflu.agreement.sources import Source
+from phonoflu.agreement.syllables import Syllables, marked, syllable_scores
+from phonoflu.annotation.spans import within
+from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier, fold
+from phonoflu.errors import InputError, UsageError
+
+AUTO = " (auto)"
+
+
+@dataclass(frozen=True)
+class Scored:
+    """`tier` is the name of the tier that was scored; `phonation_time` is None without a tier of phrases."""
+
+    source: Source
+    tier: str
+    matched: Matched
+    duration: float
+    phonation_time: float | None
+    syllables: Syllables | None
+
+    @property
+    def counts(self) -> Counts:
+        return Counts.of(self.matched.reference, self.matched.found, self.matched.pairs)
+
+
+def score_recording(source: Source, grid: Grid, comparison: Comparison) -> Scored:
+    """Raises `InputError`, whose text is the reason, for a recording that cannot take part."""
+    tier = grid.find(comparison.tier) or _unchecked_automatic(source, grid, comparison.tier)
+    references = find_tiers(grid, comparison.reference)
+    if not references:
+        raise InputError(f"no tier {' or '.join(map(repr, comparison.reference))}")
+    if comparison.labels == comparison.tier_labels:
+        references = [reference for reference in references if reference is not tier]
+    if not references and tier and fold(tier.name) == fold(comparison.tier):
+        raise UsageError(f"'{tier.name}' is both the reference and the tier to be scored. Name two different tiers.")
+    if not tier or not references:
+        raise InputError(f"no tier '{comparison.tier}'")
+    # What was said outside the analysed turns cannot have been missed; two people's tiers are compared whole.
+    automatic = {name.split(" (")[0] for name in (tier.name, *(one.name for one in references))} & source.roles.keys()
+    turns = source.turns if automatic else None
+    whole = Interval(grid.start, grid.end)
+    phrases = grid.find(source.roles.get("phrases", "phrases"))
+    return Scored(
+        source,
+        tier.name,
+        match_tiers(references, tier, comparison, turns),
+        sum(turn.duration for turn in within(turns, whole)) if turns else whole.duration,
+        sum(phrase.duration for phrase in phrases.labelled) if isinstance(phrases, IntervalTier) else None,
+        _by_syllable(source, grid, references, tier, comparison),
+    )
+
+
+def _unchecked_automatic(source: Source, grid: Grid, name: str) -> Tier | None:
+    """Until someone checks it, the tier 'NAME (auto)' is called NAME."""
+    stage = name.removesuffix(AUTO)
+    return grid.find(stage) if source.roles.get(stage) == stage and stage not in source.checked else None
+
+
+def _by_syllable(
+    source: Source, grid: Grid, references: list[Tier], tier: Tier, comparison: Comparison
+) -> Syllables | None:
+    syllables = _syllables(source, grid, tier, comparison)
+    if syllables is None:
+        return None
+    reference = [event for one in references for event in in_turns(events_of(one, comparison.labels), source.turns)]
+    candidates = source.candidates.get(tier.name)
+    return Syllables(
+        marked(syllables, reference, comparison.margin),
+        marked(syllables, events_of(tier, comparison.tier_labels), comparison.margin),
+        None if candidates is None else syllable_scores(syllables, candidates, comparison.margin),
+    )
+
+
+def _syllables(source: Source, grid: Grid, tier: Tier, comparison: Comparison) -> list[Interval] | None:
+    """The syllables that were named or, for a tier of filled pauses, those of the same analysis."""
+    if comparison.syllables:
+        if not (found := grid.find(comparison.syllables)):
+            raise InputError(f"no tier '{comparison.syllables}'")
+    elif tier.name.startswith("DFauto"):
+        found = tier
+    elif named := re.fullmatch(r"filled_pauses( \(.+\))?", tier.name):
+        compared = named[1] not in (None, AUTO) and grid.find(f"syllables{named[1]}")
+        found = compared or grid.find(source.roles.get("syllables", "syllables"))
+    else:
+        found = None
+    if found is None:
+        return None
+    if isinstance(found, PointTier) or not found.name.startswith("DFauto"):
+        return events_of(found)
+    # The 2021 scripts leave ordinary syllables unlabelled: they are every second interval, unless someone edited them.
+    intact = len(found.items) % 2 and not any(gap.label.strip() for gap in found.items[::2])
+    return list(found.items[1::2]) if intact else None

@@ -1,0 +1,137 @@
+"""`agree`: score one tier against another, over a folder."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from phonoflu.agreement.comparison import Comparison
+from phonoflu.agreement.events import events_of, find_tiers
+from phonoflu.agreement.recording import AUTO, Scored, score_recording
+from phonoflu.agreement.sources import Source, group_column, list_sources, selected
+from phonoflu.agreement.summary import plain, recording_rows, summarize
+from phonoflu.annotation.textgrid import read_textgrid
+from phonoflu.annotation.tiers import Grid, fold
+from phonoflu.corpus.tables import write_table
+from phonoflu.errors import InputError, UsageError, unknown
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """`summary` is what `phonoflu agree --json` prints; `rows` has one row for each recording that was scored."""
+
+    folder: Path
+    comparison: Comparison
+    summary: dict[str, Any]
+    rows: list[dict[str, Any]] = field(repr=False)
+    scored: list[Scored] = field(repr=False)
+
+    @property
+    def precision(self) -> float:
+        return self._figure("precision")
+
+    @property
+    def recall(self) -> float:
+        return self._figure("recall")
+
+    @property
+    def f1(self) -> float:
+        return self._figure("f1")
+
+    def write_rows(self, path: str | Path) -> None:
+        write_table(Path(path), self.rows, list(self.rows[0]))
+
+    def _figure(self, name: str) -> float:
+        return math.nan if self.summary[name] is None else self.summary[name]
+
+
+def agree(folder: str | Path, reference: str | Sequence[str], tier: str, **options: Any) -> Agreement:
+    """Score `tier` against `reference` (several names: their union) in an output folder or a folder of TextGrids.
+
+    Nothing is written. A recording that lacks either tier is listed under `skipped`, and never scored as empty.
+
+    Options:
+        labels, tier_labels: the labels that count in the reference, and in `tier`; by default any but a blank.
+        match: "overlap", "tolerance" (of onset and offset) or "boundaries". Points always match within the tolerance.
+        tolerance: seconds (0.05); giving one implies "tolerance".
+        min_overlap: the share of two intervals' union that they must have in common (any).
+        syllables: the tier for the per-syllable protocol; for phonoflu's filled pauses, its own syllables.
+        margin: seconds by which a filled pause may miss its syllable (0.12).
+        group: the column whose groups the bootstrap draws; by default `speaker`, or else recordings ("id").
+        where: conditions "COLUMN=VALUE" that a recording must meet.
+    """
+    comparison = Comparison((reference,) if isinstance(reference, str) else tuple(reference), tier, **options)
+    return compare(Path(folder), list_sources(Path(folder)), comparison)
+
+
+def compare(folder: Path, sources: Sequence[Source], comparison: Comparison) -> Agreement:
+    """`agree`, for sources that are listed already."""
+    sources = selected(sources, comparison.where)
+    group = group_column(sources, comparison.group)
+    scored, skipped, seen = [], [], _Seen(comparison)
+    for source in sources:
+        try:
+            if not source.textgrid.is_file():
+                raise InputError("no TextGrid")
+            grid = read_textgrid(source.textgrid)
+            seen.add(grid)
+            scored.append(score_recording(source, grid, comparison))
+        except InputError as error:
+            skipped.append({"id": source.id, "reason": str(error)})
+    seen.check(scored, skipped)
+    rows = recording_rows(scored)
+    summary = {
+        "reference": comparison.reference,
+        "tier": comparison.tier,
+        **summarize(scored, rows, group),
+        "skipped": skipped,
+        "notes": _notes(scored),
+    }
+    return Agreement(folder, comparison, plain(summary), rows, scored)
+
+
+class _Seen:
+    """Tells a misspelt tier or label, which would otherwise pass for a missing annotation, from a rare one."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.tiers: dict[str, None] = {}
+        self.missing = list(comparison.reference)
+        self.other_labels: Counter[str] | None = Counter() if comparison.labels else None
+
+    def add(self, grid: Grid) -> None:
+        self.tiers.update(dict.fromkeys(tier.name for tier in grid.tiers))
+        self.missing = [name for name in self.missing if not find_tiers(grid, [name])]
+        for tier in find_tiers(grid, self.comparison.reference):
+            if self.other_labels is None or events_of(tier, self.comparison.labels):
+                self.other_labels = None
+                return
+            self.other_labels.update(fold(event.label) for event in events_of(tier))
+
+    def check(self, scored: Sequence[Scored], skipped: Sequence[dict[str, str]]) -> None:
+        tier = self.comparison.tier
+        if self.tiers and self.missing:
+            raise unknown("tier", self.missing[0], self.tiers)
+        if self.tiers and not scored and fold(tier) not in map(fold, self.tiers):
+            if tier.endswith(AUTO) and tier.removesuffix(AUTO) in self.tiers:
+                raise UsageError(
+                    f"No recording has a tier '{tier}' yet. Correct or accept '{tier.removesuffix(AUTO)}' in some "
+                    "recordings, run 'phonoflu analyze' again, and it appears."
+                )
+            raise unknown("tier", tier, self.tiers)
+        if not scored:
+            first = f" {skipped[0]['id']}: {skipped[0]['reason']}" if skipped else ""
+            raise UsageError(f"No recording has both tiers, so there is nothing to score.{first}")
+        if self.other_labels:
+            usual = [label for label, _ in self.other_labels.most_common(20)]
+            raise unknown("label in the reference like", ", ".join(self.comparison.labels), usual)
+
+
+def _notes(scored: Sequence[Scored]) -> list[str]:
+    checked = Counter(one.tier for one in scored if one.source.checked.get(one.tier) == "corrected")
+    return [
+        f"'{tier}' was corrected by hand in {count} of these recordings. To score the detector, name '{tier}{AUTO}'."
+        for tier, count in checked.items()
+    ]

@@ -1,0 +1,99 @@
+"""From the recordings' counts to the figures of a comparison."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from phonoflu.agreement.bootstrap import bootstrap, event_statistics, pooled
+from phonoflu.agreement.matching import Counts
+from phonoflu.agreement.recording import Scored
+from phonoflu.agreement.syllables import summarize_syllables
+from phonoflu.measures.spread import ratio
+
+QUANTITIES = {"count": "Count", "rate": "Rate per second", "share": "Share of time"}
+MIN_RECORDINGS_TO_CORRELATE = 3
+
+
+def summarize(scored: Sequence[Scored], rows: Sequence[dict[str, Any]], group: str | None) -> dict[str, Any]:
+    """`rows` come from `recording_rows`. A recording with an empty `group` cell is a group of its own."""
+    groups: list[Hashable] = [one.source.columns.get(group or "") or (one.source.id,) for one in scored]
+    counts = np.array([one.counts for one in scored])
+    syllables = [one.syllables for one in scored if one.syllables is not None]
+    return {
+        **pooled(counts, event_statistics),
+        **dict(zip(Counts._fields, counts.sum(axis=0).tolist(), strict=True)),
+        "intervals": bootstrap(counts, event_statistics, groups),
+        "matching": "; ".join(dict.fromkeys(one.matched.rule for one in scored)),
+        "recordings": len(scored),
+        "resampled": group or "recording",
+        "groups": len(set(groups)),
+        "errors": _timing_errors(scored),
+        "time_base": "phonation time" if _have_phrases(scored) else "duration",
+        "correlations": {name: _correlation(rows, name, groups) for name in QUANTITIES},
+        "per_syllable": summarize_syllables(syllables, groups) if len(syllables) == len(scored) else None,
+    }
+
+
+def recording_rows(scored: Sequence[Scored]) -> list[dict[str, Any]]:
+    """Each recording's counts, and the count, rate and share of time of each side's events."""
+    rows, have_phrases = [], _have_phrases(scored)
+    for one in scored:
+        time = (one.phonation_time or 0.0) if have_phrases else one.duration
+        row: dict[str, Any] = {"id": one.source.id, **one.counts._asdict(), "time_s": time}
+        for side, events in (("reference", one.matched.reference), ("tier", one.matched.found)):
+            row[f"{side}_count"] = len(events)
+            row[f"{side}_rate"] = ratio(len(events), time)
+            row[f"{side}_share"] = ratio(sum(event.duration for event in events), time)
+        rows.append(row)
+    return rows
+
+
+def _have_phrases(scored: Sequence[Scored]) -> bool:
+    return all(one.phonation_time is not None for one in scored)
+
+
+def _timing_errors(scored: Sequence[Scored]) -> dict[str, dict[str, float]]:
+    """The hits' distances from the reference, in seconds. A positive bias means late."""
+    pairs = [(one.matched.reference[i], one.matched.found[j]) for one in scored for i, j in one.matched.pairs]
+    if not pairs:
+        return {}
+    edges = np.array([(reference[:2], found[:2]) for reference, found in pairs])
+    if (edges[..., 0] == edges[..., 1]).all(axis=0).any():  # one side has points: measure from middle to middle
+        middles = edges.mean(axis=2)
+        errors = {"time": middles[:, 1] - middles[:, 0]}
+    else:
+        shifts = edges[:, 1] - edges[:, 0]
+        errors = {"onset": shifts[:, 0], "offset": shifts[:, 1], "boundary": shifts.ravel()}
+    return {
+        name: {"median_s": np.median(abs(values)), "mean_s": abs(values).mean(), "bias_s": values.mean()}
+        for name, values in errors.items()
+    }
+
+
+def _correlation(rows: Sequence[dict[str, Any]], quantity: str, groups: Sequence[Hashable]) -> dict[str, Any]:
+    values = np.array([(row[f"reference_{quantity}"], row[f"tier_{quantity}"]) for row in rows], float)
+    defined = np.isfinite(values).all(axis=1)
+    if defined.sum() < MIN_RECORDINGS_TO_CORRELATE:
+        return {"r": math.nan, "interval": (math.nan, math.nan), "n": int(defined.sum())}
+    x, y = np.where(defined[:, None], values - values[defined][0], 0).T  # shifted, so that a constant is exactly 0
+    moments = np.column_stack([defined, x, y, x * x, y * y, x * y])
+    interval = bootstrap(moments, _pearson, groups)["r"]
+    return {"r": pooled(moments, _pearson)["r"], "interval": interval, "n": int(defined.sum())}
+
+
+def _pearson(sums: np.ndarray) -> dict[str, np.ndarray]:
+    n, x, y, xx, yy, xy = sums
+    return {"r": np.clip((n * xy - x * y) / np.sqrt((n * xx - x * x) * (n * yy - y * y)), -1, 1)}
+
+
+def plain(value: Any) -> Any:
+    """The value as JSON can hold it: Python's own numbers and lists, and None for what is undefined."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [plain(item) for item in value]
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,78 @@
+"""`phonoflu agree`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from phonoflu.cli.sections import print_sections
+
+
+def agree(
+    out: Annotated[Path, Argument(help="An output folder, or any folder of TextGrids.")],
+    reference: Annotated[list[str], Option(help="The tier that is taken as right. Repeat it for a union.")],
+    tier: Annotated[str, Option(help="The tier to score.")],
+    labels: Annotated[list[str] | None, Option(help="The reference's labels that count, such as uh,um.")] = None,
+    tier_labels: Annotated[list[str] | None, Option(help="The same for the scored tier.")] = None,
+    match: Annotated[str | None, Option(help="overlap (the default), tolerance or boundaries.")] = None,
+    tolerance: Annotated[float | None, Option(help="Seconds by which times may differ. Points use 0.05.")] = None,
+    min_overlap: Annotated[float, Option(help="The share of their union that two intervals must overlap.")] = 0.0,
+    syllables: Annotated[str | None, Option(help="A tier of syllables, to score per syllable too.")] = None,
+    margin: Annotated[float, Option(help="Seconds by which a filled pause may miss its syllable.")] = 0.12,
+    group: Annotated[str | None, Option(help="The column to resample by. Default: speaker, or else id.")] = None,
+    where: Annotated[list[str] | None, Option(help="Only recordings with COLUMN=VALUE.")] = None,
+    table: Annotated[Path | None, Option(help="Write a row for each recording to this CSV file.")] = None,
+    mark: Annotated[bool, Option("--mark", help="Add a tier of hits, misses and false alarms in OUT.")] = False,
+    mark_into: Annotated[Path | None, Option(help="The same, in copies that go into this folder.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score one tier against another: automatic against manual, or two annotators.
+
+    Example: phonoflu agree results --reference fp_manual --tier filled_pauses
+    """
+    from phonoflu.agreement import marks, score, wording
+    from phonoflu.pipeline.results import OutputFolder
+    from phonoflu.report.refresh import add_to_report
+
+    if mark or mark_into:
+        marks.check_destination(out, mark_into)
+    agreement = score.agree(
+        out,
+        reference,
+        tier,
+        labels=split_labels(labels),
+        tier_labels=split_labels(tier_labels),
+        match=match,
+        tolerance=tolerance,
+        min_overlap=min_overlap,
+        syllables=syllables,
+        margin=margin,
+        group=group,
+        where=where or (),
+    )
+    notes = []
+    if table:
+        agreement.write_rows(table)
+    if mark or mark_into:
+        kept = marks.mark_disagreements(agreement, mark_into)
+        notes.append(f"The tier '{marks.marks_name(agreement)}' is in the TextGrids in {mark_into or out}.")
+        notes += [f"{path} has edits of yours, and was left as it is." for path in kept]
+    if OutputFolder.exists(out):
+        try:
+            notes.append(f"The plots are in {add_to_report(agreement)}.")
+        except OSError as error:  # the figures are still worth having
+            notes.append(f"The report could not be updated: {error.strerror}.")
+    if as_json:
+        typer.echo(json.dumps(agreement.summary, indent=2))
+    else:
+        typer.echo(f"{agreement.comparison.title}\n")
+        print_sections(wording.sections(agreement.summary))
+        notes = wording.remarks(agreement.summary) + notes
+    for note in notes:
+        typer.echo(note, err=as_json)
+
+
+def split_labels(options: list[str] | None) -> list[str]:
+    return [label for option in options or () for label in option.split(",") if label.strip()]

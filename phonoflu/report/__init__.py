@@ -1,0 +1,1 @@
+"""What people read: the report, and exports for other programs."""

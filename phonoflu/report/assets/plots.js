@@ -1,0 +1,72 @@
+// Histograms, scatter plots and ROC curves, as SVG.
+
+/** A titled figure with axes. `marks(x, y)` gets the two scales and returns what is drawn between them. */
+function figure({title, note, xRange, yRange, xLabel, yLabel, height, whole = []}, marks) {
+  const WIDTH = 280, LEFT = 44, RIGHT = WIDTH - 12, TOP = 8, BOTTOM = height - 32;
+  const x = value => LEFT + (value - xRange[0]) / (xRange[1] - xRange[0]) * (RIGHT - LEFT);
+  const y = value => BOTTOM - (value - yRange[0]) / (yRange[1] - yRange[0]) * (BOTTOM - TOP);
+  const along = (range, axis) => ticks(...range, 5).filter(tick => !whole.includes(axis) || tick % 1 === 0);
+  const text = (attributes, content) => svg("text", {"text-anchor": "middle", ...attributes}, content);
+  return html("figure", {}, html("figcaption", {}, html("b", {}, title), html("span", {}, note)), svg(
+    "svg", {viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": `${title}: ${note}`},
+    along(yRange, "y").flatMap(tick => [
+      svg("line", {class: "grid", x1: LEFT, x2: RIGHT, y1: y(tick), y2: y(tick)}),
+      text({x: LEFT - 5, y: y(tick) + 3, "text-anchor": "end"}, tick),
+    ]),
+    along(xRange, "x").map(tick => text({x: x(tick), y: BOTTOM + 13}, tick)),
+    text({x: (LEFT + RIGHT) / 2, y: height - 4}, xLabel),
+    text({transform: `translate(9 ${(TOP + BOTTOM) / 2}) rotate(-90)`}, yLabel),
+    marks(x, y),
+  ));
+}
+
+const diagonal = (x, y, top) => svg("line", {class: "guide", x1: x(0), y1: y(0), x2: x(top), y2: y(top)});
+
+function histogram(column) {
+  const values = defined(column.values), low = values[0], range = values.at(-1) - low;
+  let step = (range || Math.abs(low) || 1) / clamp(Math.round(2 * Math.sqrt(values.length)), 5, 30);
+  if (column.whole) step = Math.ceil(step);
+  const start = column.whole ? low - 0.5 : range ? low : low - 2.5 * step;
+  const counts = Array(column.whole ? Math.floor(range / step) + 1 : Math.round(range / step) || 5).fill(0);
+  for (const value of values) counts[Math.min(counts.length - 1, Math.floor((value - start) / step))] += 1;
+  const [q1, median, q3] = [0.25, 0.5, 0.75].map(share => short(quantile(values, share)));
+  return figure({
+    title: spaced(column.name), note: `median ${median}, quartiles ${q1} to ${q3}, n = ${grouped(values.length)}`,
+    xRange: [start, start + counts.length * step], yRange: [0, Math.max(...counts)], height: 150,
+    xLabel: column.unit ?? "", yLabel: "recordings", whole: column.whole ? ["x", "y"] : ["y"],
+  }, (x, y) => counts.map((count, k) => svg(
+    "rect", {class: "bin", x: x(start + k * step), y: y(count), width: x(step) - x(0) - 0.7, height: y(0) - y(count)},
+    svg("title", {}, `${short(start + k * step)} to ${short(start + (k + 1) * step)}: ${count}`),
+  )));
+}
+
+/** Recordings that fall on one spot share a dot, whose area grows with their number. */
+function scatter({title, r, reference, tier}, ids) {
+  const top = 1.05 * (defined([...reference, ...tier]).at(-1) || 1), spots = new Map();
+  ids.forEach((id, k) => {
+    if (reference[k] === null || tier[k] === null) return;
+    const key = [reference[k], tier[k]].map(value => Math.round(value / top * 70)).join();
+    if (!spots.has(key)) spots.set(key, {id, k, count: 0});
+    spots.get(key).count += 1;
+  });
+  const options = {title, note: `r = ${r.toFixed(2)}`, xRange: [0, top], yRange: [0, top], height: 260};
+  return figure({...options, xLabel: "reference", yLabel: "scored tier"}, (x, y) => [
+    diagonal(x, y, top),
+    ...[...spots.values()].sort((a, b) => b.count - a.count).map(({id, k, count}) => svg(
+      "circle",
+      {class: "dot", cx: x(reference[k]), cy: y(tier[k]), r: Math.min(11, 2.5 * count ** 0.3), onclick: () => table.openId(id)},
+      svg("title", {}, count > 1 ? `${id} and ${count - 1} more` : id),
+    )),
+  ]);
+}
+
+function rocCurve({roc, auc, sensitivity, specificity}) {
+  return figure({
+    title: "ROC, per syllable", note: `AUC = ${auc.toFixed(2)}; the dot is the tier as it stands`, height: 260,
+    xRange: [0, 1], yRange: [0, 1], xLabel: "false positive rate", yLabel: "true positive rate",
+  }, (x, y) => [
+    diagonal(x, y, 1),
+    svg("polyline", {class: "curve", points: roc.false_positive_rate.map((rate, k) => [x(rate), y(roc.true_positive_rate[k])])}),
+    svg("circle", {class: "point", cx: x(1 - specificity), cy: y(sensitivity), r: 4}),
+  ]);
+}

@@ -1,0 +1,109 @@
+"""Each recording's waveform and tiers, in a script file that the page loads when the recording is opened.
+
+A file is named for the state of what it was made from, so one that exists is up to date.
+"""
+
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from phonoflu.annotation.tiers import PointTier, Tier
+from phonoflu.corpus.recordings import RECORDS_FOLDER
+from phonoflu.digests import digest
+from phonoflu.errors import InputError
+from phonoflu.files import write_file
+from phonoflu.pipeline.results import Result
+from phonoflu.stages.registry import STAGES
+
+FORMAT = 1
+FOLDER = f"{RECORDS_FOLDER}/report"
+INLINE_RECORDINGS, INLINE_BYTES = 200, 3_000_000
+"""A small study's details also go into the page, which can then be sent on its own."""
+
+
+def update_details(out: Path, results: Sequence[Result]) -> list[str | None]:
+    """Write the files that are missing and delete those that are stale. Returns each recording's name, if any."""
+    names = [detail_name(result) for result in results]
+    present = {path.stem for path in (out / FOLDER).glob("*.js")}
+    for result, name in zip(results, names, strict=True):
+        if name and name not in present:
+            content = json.dumps(_detail(result), separators=(",", ":"))
+            write_file(out / FOLDER / f"{name}.js", f'phonofluDetail("{name}",\n{content}\n);\n')
+    for name in present.difference(names):
+        (out / FOLDER / f"{name}.js").unlink(missing_ok=True)
+    return names
+
+
+def detail_name(result: Result) -> str | None:
+    try:
+        file = result.textgrid.stat()
+    except OSError:
+        return None
+    scores = [[candidate.score for candidate in found] for found in result.candidates.values()]
+    return digest(
+        FORMAT, result.id, file.st_mtime_ns, file.st_size, result.overview, result.roles, result.checked, scores
+    )
+
+
+def inlined(out: Path, names: Sequence[str | None]) -> dict[str, Any]:
+    if len(names) > INLINE_RECORDINGS:
+        return {}
+    found, room = {}, INLINE_BYTES
+    for name in filter(None, names):
+        try:
+            content = (out / FOLDER / f"{name}.js").read_bytes().split(b"\n")[1]
+            if (room := room - len(content)) >= 0:
+                found[name] = json.loads(content)
+        except (OSError, IndexError, ValueError):  # damaged, or removed by another run: made anew next time
+            (out / FOLDER / f"{name}.js").unlink(missing_ok=True)
+    return found
+
+
+def _detail(result: Result) -> dict[str, Any]:
+    try:
+        grid = result.grid()
+    except InputError as error:
+        return {"error": str(error)}
+    return {
+        "start": grid.start,
+        "end": grid.end,
+        "origin": result.overview.get("start", 0),
+        "step": result.overview.get("step", 1),
+        "envelope": result.overview.get("envelope", ""),
+        "tiers": [_tier(tier, result) for tier in grid.tiers],
+    }
+
+
+def _tier(tier: Tier, result: Result) -> dict[str, Any]:
+    if isinstance(tier, PointTier):
+        events = [[round(time, 3), round(time, 3), label] for time, label in tier.items]
+    else:
+        scores = confidences(result, tier.name)
+        events = [
+            [round(start, 3), round(end, 3), label, *([round(scores[start, end], 3)] if (start, end) in scores else [])]
+            for start, end, label in tier.labelled
+        ]
+    if tier.name.startswith("agreement: "):
+        style = "filled"
+    elif origin(result, tier.name) != "automatic":
+        style = "person"
+    else:
+        style = "filled" if tier.name.startswith("filled_pauses") else "automatic"
+    return {"name": tier.name, "points": isinstance(tier, PointTier), "style": style, "events": events}
+
+
+def confidences(result: Result, tier: str) -> dict[tuple[float, float], float]:
+    """The detector's score for each (start, end). An event that a person placed or moved has none."""
+    candidates = result.candidates.get(tier) or result.candidates.get(f"{tier} (auto)", ())
+    return {(start, end): score for start, end, score in candidates if math.isfinite(score)}
+
+
+def origin(result: Result, tier: str) -> str:
+    """Who made a tier: automatic, corrected, accepted or manual."""
+    for stage, name in result.roles.items():
+        if name == tier:
+            return result.checked.get(stage, "automatic")
+    stage, bracket, _ = tier.partition(" (")
+    return "automatic" if bracket and stage in STAGES else "manual"

@@ -1,0 +1,110 @@
+"""The methods paragraph: what was done to the recordings, with the settings, versions and citations."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from phonoflu.pipeline.results import OutputFolder, Result
+
+REFERENCES = {
+    "André-Obrecht, 1988": "André-Obrecht, R. (1988). A new statistical approach for the automatic segmentation of "
+    "continuous speech signals. IEEE Transactions on Acoustics, Speech, and Signal Processing, 36(1), 29–40.",
+    "Boersma & Weenink": "Boersma, P., & Weenink, D. Praat: Doing phonetics by computer [Computer program].",
+    "de Jong et al., 2021": "de Jong, N. H., Pacilly, J., & Heeren, W. (2021). PRAAT scripts to measure speed fluency "
+    "and breakdown fluency in speech automatically. Assessment in Education: Principles, Policy & Practice, 28(4), "
+    "456–476.",
+    "Fontan et al., 2018": "Fontan, L., Le Coz, M., & Detey, S. (2018). Automatically measuring L2 speech fluency "
+    "without the need of ASR: A proof-of-concept study with Japanese learners of French. Proceedings of Interspeech.",
+    "Jadoul et al., 2018": "Jadoul, Y., Thompson, B., & de Boer, B. (2018). Introducing Parselmouth: A Python "
+    "interface to Praat. Journal of Phonetics, 71, 1–15.",
+    "Kondo et al., 2020": "Kondo, M., Fontan, L., Le Coz, M., Konishi, T., & Detey, S. (2020). Phonetic fluency of "
+    "Japanese learners of English: Automatic vs native and non-native assessment. Proceedings of Speech Prosody.",
+    "Radford et al., 2023": "Radford, A., Kim, J. W., Xu, T., Brockman, G., McLeavey, C., & Sutskever, I. (2023). "
+    "Robust speech recognition via large-scale weak supervision. Proceedings of ICML.",
+}
+_METHODS = {
+    ("phrases", "adaptive"): "Speech was told from silence by a threshold that follows each recording's noise floor",
+    ("phrases", "intensity"): "Speech was told from silence by an intensity threshold (de Jong et al., 2021)",
+    ("nuclei", "network"): "Syllable nuclei were detected by a small neural network",
+    ("nuclei", "intensity"): "Syllable nuclei were detected as voiced intensity peaks (de Jong et al., 2021)",
+    ("syllables", "intensity"): "Syllables extended to 6 dB below their nucleus (de Jong et al., 2021)",
+    ("filled_pauses", "encoder"): "Filled pauses were detected by a classifier on the encoder of Whisper-tiny "
+    "(Radford et al., 2023)",
+    ("filled_pauses", "glm"): "Syllables were classified as filled pauses by their duration, pitch and formants "
+    "(de Jong et al., 2021)",
+    ("segments", "fbds"): "The signal was cut into homogeneous segments by forward-backward divergence segmentation "
+    "(André-Obrecht, 1988; Fontan et al., 2018)",
+    ("pseudo_syllables", "energy"): "Segments were grouped into pseudo-syllables and silent breaks "
+    "(Kondo et al., 2020)",
+}
+
+
+def describe_methods(folder: OutputFolder, results: Sequence[Result]) -> dict[str, Any]:
+    """The paragraph (`methods`), and the `references` that it cites."""
+    paragraph = " ".join(_sentences(folder, results))
+    return {"methods": paragraph, "references": [text for key, text in REFERENCES.items() if key in paragraph]}
+
+
+def _sentences(folder: OutputFolder, results: Sequence[Result]) -> Iterator[str]:
+    settings, versions, stages = folder.settings, folder.versions, folder.run["stages"]
+    count = sum(result.status != "failed" for result in results)
+    yield (
+        f"Fluency was measured in {count:,} recording{'s' * (count != 1)} with phonoflu {versions['phonoflu']} "
+        f"(preset {folder.preset}), which uses Praat {versions['praat']} (Boersma & Weenink) through Parselmouth "
+        f"{versions['parselmouth']} (Jadoul et al., 2018)."
+    )
+    yield from _scope(settings)
+    for stage in stages:
+        if tier := settings[f"use.{stage}"]:
+            yield f"The {stage.replace('_', ' ')} were taken from the tier '{tier}'{_labels(settings, stage)}."
+        else:
+            method = settings[f"{stage}.method"]
+            sentence = _METHODS.get((stage, method), f"The {stage} were found by the method '{method}'")
+            values = ", ".join(_values(stage, settings))
+            yield f"{sentence}{f', with {values}' if values else ''}."
+    if "phrases" in stages:
+        thresholds = [settings["phrases.min_pause"], *settings["measures.pause_thresholds"]]
+        first, *others = (f"{1000 * threshold:g} ms" for threshold in thresholds)
+        yield f"A silent pause lasted at least {first}{''.join(f' or, separately, {other}' for other in others)}."
+    trimmed = settings["measures.time"] == "speech"
+    yield f"Time was counted {'from first to last speech' if trimmed else 'over the whole recording'}."
+    for model in folder.run["models"]:
+        yield f"The model '{PurePath(model).name}' was applied."
+    yield from _checks(results)
+
+
+def _scope(settings: Mapping[str, Any]) -> Iterator[str]:
+    if settings["audio.channel"]:
+        yield f"Only channel {settings['audio.channel']} was used."
+    if settings["audio.start"] or settings["audio.end"]:
+        end = f"{settings['audio.end']:g} s" if settings["audio.end"] else "its end"
+        yield f"Each recording was analysed from {settings['audio.start']:g} s to {end}."
+    if tier := settings["use.turns"]:
+        yield f"The analysis was restricted to the intervals of the tier '{tier}'{_labels(settings, 'turns')}."
+
+
+def _labels(settings: Mapping[str, Any], role: str) -> str:
+    return f" (labels {', '.join(labels)})" if (labels := settings[f"labels.{role}"]) else ""
+
+
+def _values(stage: str, settings: Mapping[str, Any]) -> Iterator[str]:
+    """The stage's settings, by the names that reproduce them. The minimum pause has a sentence of its own."""
+    method = settings[f"{stage}.method"]
+    keys = [key for key in settings if key.startswith(f"{stage}.") and not key.endswith((".method", ".min_pause"))]
+    if method == "intensity" and stage != "syllables":
+        keys += [key for key in settings if key.startswith("intensity.")]
+    if method == "glm" and not settings["filled_pauses.model"]:
+        keys.append("language")
+    for key in keys:
+        if (value := settings[key]) not in ("", "none"):
+            shown = f"{value:g}" if isinstance(value, float) else PurePath(str(value)).name
+            yield f"{key.rpartition('.')[2]} = {shown}"
+
+
+def _checks(results: Sequence[Result]) -> Iterator[str]:
+    states = Counter(pair for result in results for pair in result.checked.items())
+    for stage in dict.fromkeys(stage for stage, state in states if state != "manual"):
+        corrected, checked = states[stage, "corrected"], states[stage, "corrected"] + states[stage, "accepted"]
+        name = stage.replace("_", " ")
+        yield f"The {name} were checked by hand in {checked:,} of the recordings, and corrected in {corrected:,}."

@@ -1,0 +1,38 @@
+"""The report with its agreement section brought up to date. `analyze` leaves that out, for speed."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from phonoflu.agreement.comparison import Comparison
+from phonoflu.agreement.recording import AUTO
+from phonoflu.agreement.score import Agreement, compare
+from phonoflu.agreement.sources import sources_of
+from phonoflu.errors import UsageError
+from phonoflu.pipeline.results import OutputFolder
+from phonoflu.report.comparisons import save_comparison, saved_comparisons
+from phonoflu.report.details import detail_name
+from phonoflu.report.page import write_report
+
+
+def report(out: str | Path, *, copy_audio: bool = False) -> Path:
+    """Write OUT/report.html, scoring anew each saved comparison, and each stage that people have checked.
+
+    With `copy_audio` the speech is copied into OUT, so that the page plays it on any computer.
+    """
+    folder = OutputFolder(Path(out))
+    results = folder.results()
+    details, sources = [detail_name(result) for result in results], sources_of(results)
+    current = {Comparison(**one["comparison"]): one["current"] for one in saved_comparisons(folder.path, details)}
+    for stage in sorted({stage for result in results for stage, how in result.checked.items() if how != "manual"}):
+        current.setdefault(Comparison((stage,), stage + AUTO), False)
+    for comparison in (comparison for comparison, holds in current.items() if not holds):
+        with suppress(UsageError):  # its tiers are gone, so the page goes on calling it out of date
+            save_comparison(compare(folder.path, sources, comparison), details)
+    return write_report(folder.path, copy_audio=copy_audio, results=results)
+
+
+def add_to_report(agreement: Agreement) -> Path:
+    """Show the result of `agree` in the report of the output folder that it was made from."""
+    results = OutputFolder(agreement.folder).results()
+    save_comparison(agreement, [detail_name(result) for result in results])
+    return write_report(agreement.folder, results=results)

@@ -10,6 +10,8 @@ STEP = RATE // 100
 """Samples in a frame of 10 ms."""
 HELD_FRAMES = 5
 """A vowel holds its amplitude for this long, and a click does not."""
+PULSE_RATIO = 2.0
+"""Speech does not peak further above the amplitude that it holds."""
 KNOCK_FRAMES = 25
 KNOCK_RATIO = 3.0
 """A knock is this many times higher than any amplitude that fills half of `KNOCK_FRAMES`."""
@@ -17,39 +19,53 @@ KNOCK_RATIO = 3.0
 
 @per_recording
 def live_span(audio: Audio) -> slice:
-    """The samples between the digital silence at the start and that at the end.
-
-    Analyses count their frames from here, so that padding a file changes nothing but the times.
-    """
+    """The samples between the digital silence at the start and that at the end."""
     samples = audio.samples
     first = _constant_run(samples)
     return slice(first, max(first, len(samples) - _constant_run(samples[::-1])))
 
 
 @per_recording
+def framed_span(audio: Audio) -> slice:
+    """The `live_span`, less the few samples that make a frame start on the highest sample of the speech.
+
+    Frames that hang on the speech stay where they are, whatever is added to the ends of the file or cut from them.
+    """
+    live = live_span(audio)
+    frames = _frames(audio, live)
+    if len(frames) < HELD_FRAMES:
+        return live
+    peaks, held = _peaks(frames, resting_value(audio))
+    highest = frames[np.argmax(peaks * (peaks <= PULSE_RATIO * windows(held, HELD_FRAMES).max(axis=1)))]
+    return slice(live.start + int(np.abs(highest - resting_value(audio)).argmax()), live.stop)
+
+
+@per_recording
 def resting_value(audio: Audio) -> float:
     """The value that the waveform swings around: the median of the frames' means, which a click does not move."""
-    frames = _frames(audio)
+    frames = _frames(audio, live_span(audio))
     return float(np.median(frames.mean(axis=1))) if len(frames) else 0.0
 
 
 @per_recording
 def speech_peak(audio: Audio) -> float:
     """The highest amplitude that is held for 50 ms, away from any knock. 0 if there is no such sound."""
-    frames, rest = _frames(audio), resting_value(audio)
-    if not len(frames):
-        return 0.0
+    frames = _frames(audio, framed_span(audio))
+    return float(_peaks(frames, resting_value(audio))[1].max()) if len(frames) else 0.0
+
+
+def _frames(audio: Audio, span: slice) -> np.ndarray:
+    samples = audio.samples[span]
+    return samples[: len(samples) // STEP * STEP].reshape(-1, STEP)
+
+
+def _peaks(frames: np.ndarray, rest: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's amplitude, and the amplitude that is held around it, which is 0 near a knock."""
     peaks = np.maximum(frames.max(axis=1) - rest, rest - frames.min(axis=1))
     sustained = np.median(windows(peaks, KNOCK_FRAMES), axis=1).max()
     near_knock = windows(peaks > KNOCK_RATIO * sustained, 2 * KNOCK_FRAMES + 1).any(axis=1)
     # Two frames at a time, since one may fall between the pulses of a low voice.
-    held = windows(windows(peaks, 2).max(axis=1), HELD_FRAMES + 1).min(axis=1)
-    return float(held[~near_knock].max(initial=0))
-
-
-def _frames(audio: Audio) -> np.ndarray:
-    samples = audio.samples[live_span(audio)]
-    return samples[: len(samples) // STEP * STEP].reshape(-1, STEP)
+    return peaks, windows(windows(peaks, 2).max(axis=1), HELD_FRAMES + 1).min(axis=1) * ~near_knock
 
 
 def _constant_run(samples: np.ndarray) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from phonoflu.acoustics.amplitude import STEP, live_span
+from phonoflu.acoustics.amplitude import STEP, framed_span
 from phonoflu.acoustics.audio import RATE, Audio, per_recording
 from phonoflu.acoustics.sequences import windows
 
@@ -14,6 +14,8 @@ FLOOR_STEP = 10
 """The noise floor is estimated once in this many frames."""
 FLOOR_REACH = 51
 """A sound that lasts for this many such steps (5 s) without a dip is background."""
+MIN_FLOOR_STEPS = 15
+"""Less sound than this (1.5 s) amid digital silence tells nothing of the background: it may be a lone "uh"."""
 LOWEST_FLOOR = 1e-8
 """Relative to the level of the speech. Bands that a codec or a filter has emptied have no floor of their own."""
 HELD_FRAMES = 15
@@ -31,13 +33,13 @@ FILTERS = np.array(
 
 @per_recording
 def recording_bands(audio: Audio) -> np.ndarray:
-    """`band_power` of the recording's `live_span`."""
-    return band_power(audio.samples[live_span(audio)])
+    """`band_power` of the recording's `framed_span`."""
+    return band_power(audio.samples[framed_span(audio)])
 
 
 def frames_start(audio: Audio) -> float:
     """The time at which the first frame of `recording_bands` starts."""
-    return audio.start + live_span(audio).start / RATE
+    return audio.start + framed_span(audio).start / RATE
 
 
 def band_power(samples: np.ndarray) -> np.ndarray:
@@ -69,7 +71,9 @@ def noise_floor(power: np.ndarray) -> np.ndarray:
     live = np.add.reduceat(power.any(axis=1), starts, dtype=np.float32)[:, None]
     means = np.where(live >= FLOOR_STEP / 2, np.add.reduceat(power, starts) / live.clip(1), np.inf)
     lowest = windows(means, FLOOR_REACH).min(axis=-1)
-    return windows(np.nan_to_num(lowest, posinf=0), FLOOR_REACH).max(axis=-1)
+    steps_heard = np.convolve(np.isfinite(means[:, 0]), np.ones(FLOOR_REACH))[FLOOR_REACH // 2 :][: len(means)]
+    lowest[steps_heard < MIN_FLOOR_STEPS] = 0
+    return windows(lowest, FLOOR_REACH).max(axis=-1)
 
 
 def over_floor(power: np.ndarray) -> np.ndarray:

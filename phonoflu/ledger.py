@@ -1,7 +1,7 @@
 """Remembers what phonoflu wrote into a folder, so that it replaces its own files and never a person's edits."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -36,9 +36,9 @@ class Ledger:
         self.remember(name, data)
         self.written.append(path)
 
-    def remove_others(self) -> None:
-        """Delete the unchanged files of earlier runs that this run neither wrote nor kept."""
-        current = {*self.written, *self.kept}
+    def remove_others(self, spared: Iterable[str] = ()) -> None:
+        """Delete the unchanged files of earlier runs that this run neither wrote nor kept, but for those `spared`."""
+        current = {*self.written, *self.kept, *(self.folder / name for name in spared)}
         for name in list(self.digests):
             path = self.folder / name
             ours = ".." not in path.parts[len(self.folder.parts) :] and path.is_relative_to(self.folder)

@@ -7,7 +7,8 @@ from phonoflu.agreement.summary import QUANTITIES
 from phonoflu.ratings.evaluation.uncertainty import MIN_GROUPS
 
 LISTED_IDS = 8
-_SYLLABLE_MEASURES = ("accuracy", "sensitivity", "specificity", "precision", "kappa", "auc")
+_HEADER = ["", "Value", "95% interval"]
+SYLLABLE_MEASURES = ("accuracy", "sensitivity", "specificity", "precision", "kappa", "auc")
 
 
 class Section(NamedTuple):
@@ -18,7 +19,11 @@ class Section(NamedTuple):
 
 def sections(summary: dict[str, Any]) -> list[Section]:
     counts = f"{summary['hits']} hits, {summary['misses']} misses, {summary['false_alarms']} false alarms"
-    found = [Section(f"Events ({summary['matching']}): {counts}", *_measures(summary, ("precision", "recall", "f1")))]
+    found = [
+        Section(
+            f"Events ({summary['matching']}): {counts}", _HEADER, measure_rows(summary, ("precision", "recall", "f1"))
+        )
+    ]
     if summary["errors"]:
         rows = [
             [name.capitalize(), *(f"{round(1000 * error[key])}" for key in ("median_s", "mean_s", "bias_s"))]
@@ -26,7 +31,7 @@ def sections(summary: dict[str, Any]) -> list[Section]:
         ]
         found.append(Section("Error of the hits (ms)", ["", "Median", "Mean", "Bias (+ is late)"], rows))
     if summary["per_syllable"]:
-        found += syllable_sections(summary["per_syllable"])
+        found += _syllable_sections(summary["per_syllable"])
     rows = [
         [QUANTITIES[name], _number(one["r"]), _interval(one["interval"])]
         for name, one in summary["correlations"].items()
@@ -38,7 +43,7 @@ def sections(summary: dict[str, Any]) -> list[Section]:
     return found
 
 
-def syllable_sections(figures: dict[str, Any]) -> list[Section]:
+def _syllable_sections(figures: dict[str, Any]) -> list[Section]:
     """The paper's Tables 3 and 4."""
     matrix = [
         ["Tier: filled pause", str(figures["true_positives"]), str(figures["false_positives"])],
@@ -46,7 +51,7 @@ def syllable_sections(figures: dict[str, Any]) -> list[Section]:
     ]
     return [
         Section(f"{figures['syllables']} syllables", ["", "Reference: filled pause", "Reference: other"], matrix),
-        Section("Per syllable", *_measures(figures, _SYLLABLE_MEASURES)),
+        Section("Per syllable", _HEADER, measure_rows(figures, SYLLABLE_MEASURES)),
     ]
 
 
@@ -67,9 +72,9 @@ def remarks(summary: dict[str, Any]) -> list[str]:
     return lines + summary["notes"]
 
 
-def _measures(figures: dict[str, Any], names: tuple[str, ...]) -> tuple[list[str], list[list[str]]]:
+def measure_rows(figures: dict[str, Any], names: tuple[str, ...]) -> list[list[str]]:
     titles = {"auc": "AUC"}
-    return ["", "Value", "95% interval"], [
+    return [
         [titles.get(name, name.capitalize()), _number(figures[name]), _interval(figures["intervals"][name])]
         for name in names
         if name in figures["intervals"]

@@ -2,83 +2,88 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from phonoflu.agreement.syllables import marked
-from phonoflu.annotation.textgrid import as_written
-from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier
+from phonoflu.annotation.spans import gaps, within
+from phonoflu.annotation.textgrid import format_textgrid
+from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier
+from phonoflu.errors import InputError
 from phonoflu.measures.spread import ratio
+from phonoflu.models.file import load_model
+from phonoflu.pipeline.remeasure import Analysed
+from phonoflu.report.export_events import runs_by_turn
+from phonoflu.stages.fillers_glm import PUBLISHED, Formula
 from phonoflu.stages.syllable_features import COLUMNS
 
 SUMMARY_NAME = "SyllableNuclei.txt"
-SUMMARY_COLUMNS = (
-    "name",
-    "nsyll",
-    "npause",
-    "dur(s)",
-    "phonationtime(s)",
-    "speechrate(nsyll/dur)",
-    "articulation_rate(nsyll/phonationtime)",
-    "ASD(speakingtime/nsyll)",
-    "nrFP",
-    "tFP(s)",
-)
-LANGUAGES = {"en": "English", "nl": "Dutch"}
+_LANGUAGES = {"en": "English", "nl": "Dutch"}
 
 
-def scripts_grid(grid: Grid, nuclei: PointTier, phrases: IntervalTier, marks: IntervalTier | None) -> Grid:
+def scripts_files(analysed: Analysed) -> tuple[dict[str, str], str]:
+    """The content of a recording's files by suffix, and its line of the summary."""
+    nuclei, phrases = analysed.points("nuclei"), analysed.intervals("phrases")
+    if not nuclei or not phrases:
+        raise InputError("It lacks the tier nuclei or phrases. Run analyze again.")
     tiers: list[Tier] = [replace(nuclei, name="Nuclei"), replace(phrases, name="Phrases")]
-    return replace(grid, tiers=[*tiers, marks] if marks else tiers)
+    files, cells = {}, _summary_cells(analysed, nuclei, phrases)
+    if filled := analysed.intervals("filled_pauses"):
+        syllables, files[".auto.Table"] = _syllable_table(analysed, filled)
+        name = f"DFauto ({_LANGUAGES[analysed.settings['language']]})"
+        tiers.append(IntervalTier(name, _marks(syllables, filled)))
+        cells += [str(len(filled.labelled)), fixed(sum(pause.duration for pause in filled.labelled), 3)]
+    elif analysed.result.status == "partial":
+        raise InputError(analysed.result.message)
+    files[".auto.TextGrid"] = format_textgrid(replace(analysed.grid, tiers=tiers))
+    return files, _line(cells, ", ")
 
 
-def marks_tier(grid: Grid, syllables: IntervalTier, filled: IntervalTier, language: str) -> IntervalTier:
-    """Each syllable as an interval without a label, and each filled pause, as `fp`, in place of those it touches."""
-    pauses = [pause._replace(label="fp") for pause in filled.labelled]
-    items, k = list(pauses), 0
-    for syllable in syllables.labelled:
-        while k < len(pauses) and pauses[k].end <= syllable.start:
-            k += 1
-        if k == len(pauses) or pauses[k].start >= syllable.end:
-            items.append(Interval(syllable.start, syllable.end))
-    tier = as_written(IntervalTier(f"DFauto ({LANGUAGES[language]})", sorted(items)), grid.start, grid.end)
-    assert isinstance(tier, IntervalTier)
-    return tier
+def summary_header(with_filled_pauses: bool) -> str:
+    names = ["name", "nsyll", "npause", "dur(s)", "phonationtime(s)", "speechrate(nsyll/dur)"]
+    names += ["articulation_rate(nsyll/phonationtime)", "ASD(speakingtime/nsyll)"]
+    return _line(names + ["nrFP", "tFP(s)"] * with_filled_pauses, ", ")
 
 
-def syllable_table(
-    syllables: IntervalTier, filled: IntervalTier, features: Mapping[str, Sequence[float]], scores: Sequence[float]
-) -> str:
-    kinds = ["fp" if found else "?" for found in marked(syllables.labelled, filled.labelled, margin=0)]
-    columns = [kinds, *([fixed(value, 3) for value in features[name]] for name in COLUMNS)]
-    rows = zip(*columns, [fixed(score, 3) for score in scores], strict=True)
-    return "".join("\t".join(row) + "\n" for row in [("type", *COLUMNS, "score"), *rows])
-
-
-def summary_row(name: str, measures: Mapping[str, float], filled: IntervalTier | None) -> list[str]:
+def _summary_cells(analysed: Analysed, nuclei: PointTier, phrases: IntervalTier) -> list[str]:
     """With the scripts' own denominators, whatever the preset's are."""
-    count, duration, phonation = (measures[key] for key in ("n_syllables", "duration_s", "phonation_time_s"))
-    row = [
-        re.sub(r"[^\w+\-\x80-\U0010ffff]", "_", PurePosixPath(name).name),  # as Praat names an object
-        fixed(count, 0),
-        fixed(measures["n_silent_pauses"], 0),
+    whole, turns = Interval(analysed.grid.start, analysed.grid.end), runs_by_turn(analysed, phrases.labelled)
+    count, phonation = len(nuclei.items), sum(run.duration for runs in turns for run in runs)
+    duration = sum(turn.duration for turn in within(analysed.result.turns or [whole], whole))
+    return [
+        re.sub(r"[^\w+\-\x80-\U0010ffff]", "_", analysed.result.id),  # as Praat names an object
+        str(count),
+        str(sum(len(gaps(runs)) for runs in turns)),
         *(fixed(value, 2) for value in (duration, phonation, ratio(count, duration), ratio(count, phonation))),
         fixed(ratio(phonation, count), 3),
     ]
-    if filled is None:
-        return row
-    return [*row, str(len(filled.labelled)), fixed(sum(pause.duration for pause in filled.labelled), 3)]
 
 
-def summary_text(rows: Sequence[list[str]]) -> str:
-    width = max(map(len, rows))
-    padded = (row + [fixed(math.nan, 0)] * (width - len(row)) for row in rows)
-    return "".join(", ".join(row) + "\n" for row in [list(SUMMARY_COLUMNS[:width]), *padded])
+def _syllable_table(analysed: Analysed, filled: IntervalTier) -> tuple[IntervalTier, str]:
+    syllables, features = analysed.syllable_features()
+    settings = analysed.settings
+    formula = PUBLISHED[settings["language"]]
+    if settings["filled_pauses.method"] == "glm" and settings["filled_pauses.model"]:
+        about = load_model(settings["filled_pauses.model"], "glm").about
+        formula = Formula(about["weights"], about["cut_point"])
+    kinds = ["fp" if found else "?" for found in marked(syllables.labelled, filled.labelled, margin=0)]
+    numbers = [*(features[name] for name in COLUMNS), formula.score(features)]
+    rows = zip(kinds, *([fixed(value, 3) for value in column.tolist()] for column in numbers), strict=True)
+    return syllables, "".join(_line(row, "\t") for row in [("type", *COLUMNS, "score"), *rows])
 
 
-def fixed(value: float | None, decimals: int) -> str:
+def _marks(syllables: IntervalTier, filled: IntervalTier) -> list[Interval]:
+    """Each syllable as an interval without a label, and each filled pause, as `fp`, in place of those it overlaps."""
+    pauses = [pause._replace(label="fp") for pause in filled.labelled]
+    return sorted(pauses + [one._replace(label="") for one in syllables.labelled if not within(pauses, one)])
+
+
+def _line(cells: Iterable[str], separator: str) -> str:
+    return separator.join(cells) + "\n"
+
+
+def fixed(value: float, decimals: int) -> str:
     """Praat's `fixed$`, which gives a small number as many decimals as its first digit needs."""
-    if value is None or not math.isfinite(value):
+    if not math.isfinite(value):
         return "--undefined--"
     return f"{value:.{min(60, max(decimals, -math.floor(math.log10(abs(value)))))}f}" if value else "0"

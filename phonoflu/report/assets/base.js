@@ -19,7 +19,7 @@ const svg = (tag, attributes, ...children) =>
 
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const grouped = count => count.toLocaleString("en");
-const spaced = name => name.replaceAll("_", " ");
+const spaced = name => name.replace(/(?<!_per)_s$/, " (s)").replaceAll("_", " ");
 
 /** Round values from `low` to `high`, about `count` of them. */
 function ticks(low, high, count) {

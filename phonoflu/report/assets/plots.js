@@ -31,7 +31,7 @@ function histogram(column) {
   for (const value of values) counts[Math.min(counts.length - 1, Math.floor((value - start) / step))] += 1;
   const [q1, median, q3] = [0.25, 0.5, 0.75].map(share => short(quantile(values, share)));
   return figure({
-    title: spaced(column.name), note: `median ${median}, quartiles ${q1} to ${q3}, n = ${grouped(values.length)}`,
+    title: spaced(column.name), note: `median ${median} (IQR ${q1}–${q3}), n = ${grouped(values.length)}`,
     xRange: [start, start + counts.length * step], yRange: [0, Math.max(...counts)], height: 150,
     xLabel: column.unit ?? "", yLabel: "recordings", whole: column.whole ? ["x", "y"] : ["y"],
   }, (x, y) => counts.map((count, k) => svg(
@@ -54,7 +54,7 @@ function scatter({title, r, reference, tier}, ids) {
     diagonal(x, y, top),
     ...[...spots.values()].sort((a, b) => b.count - a.count).map(({id, k, count}) => svg(
       "circle",
-      {class: "dot", cx: x(reference[k]), cy: y(tier[k]), r: Math.min(11, 2.5 * count ** 0.3), onclick: () => table.openId(id)},
+      {class: "dot", cx: x(reference[k]), cy: y(tier[k]), r: Math.min(11, 3 * count ** 0.3), onclick: () => table.openId(id)},
       svg("title", {}, count > 1 ? `${id} and ${count - 1} more` : id),
     )),
   ]);

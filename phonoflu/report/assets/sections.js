@@ -32,9 +32,9 @@ function showAgreement() {
       html("h3", {}, one.title),
       html("p", {class: "notice"}, one.current ? "" : "The results have changed since. Run 'phonoflu report' to update this."),
       html("p", {class: "soft"}, one.remarks.join(" ")),
+      html("div", {class: "plots"}, one.scatters.map(plot => scatter(plot, one.ids)), one.roc ? rocCurve(one.roc) : []),
       html("div", {class: "tables"}, one.sections.map(([title, header, rows]) => html(
         "table", {class: "figures"}, html("caption", {}, title), row("th", header), rows.map(cells => row("td", cells))))),
-      html("div", {class: "plots"}, one.scatters.map(plot => scatter(plot, one.ids)), one.roc ? rocCurve(one.roc) : []),
     );
   }
 }

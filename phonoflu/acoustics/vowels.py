@@ -1,0 +1,43 @@
+"""The pitch and the formants of single stretches of a recording, such as its filled pauses."""
+
+import numpy as np
+
+from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.acoustics.engines import sound_formants
+from phonoflu.acoustics.tracks import NAN, quantile
+from phonoflu.annotation.tiers import Interval, IntervalTier
+
+COLUMNS = ("f0_hz", "f1_hz", "f2_hz", "f3_hz")
+PITCH_RANGE = (60.0, 600.0)
+NEUTRAL_PITCH = 150.0
+CONTEXT = 0.05
+"""Seconds on either side of a stretch, so that Praat's windows reach its edges."""
+
+
+def vowel_acoustics(audio: Audio, tier: IntervalTier) -> dict[str, np.ndarray]:
+    """For each labelled interval, the median F0 and, over its middle half, the median F1, F2 and F3.
+
+    The formant ceiling follows the speaker's pitch, by the rule of de Jong, Pacilly & Heeren (2021).
+    """
+    import parselmouth
+
+    spans, sounds, f0 = tier.labelled, [], []
+    for start, end, _ in spans:
+        first, last = (max(0, round((time - audio.start) * RATE)) for time in (start - CONTEXT, end + CONTEXT))
+        part = audio.samples[first:last]
+        part = np.pad(part, (0, max(0, round(2 * CONTEXT * RATE) - len(part))))
+        sounds.append(parselmouth.Sound(part, RATE, audio.start + first / RATE))
+        pitch = sounds[-1].to_pitch_ac(0.01, PITCH_RANGE[0], pitch_ceiling=PITCH_RANGE[1])
+        hertz, times = pitch.selected_array["frequency"], pitch.xs()
+        voiced = hertz[(hertz > 0) & (start <= times) & (times <= end)]
+        f0.append(float(np.median(voiced)) if len(voiced) else NAN)
+    usual = np.nanmedian(f0) if np.isfinite(f0).any() else NEUTRAL_PITCH
+    formants = [
+        [quantile(track.defined(*_middle(span)), 0.5) for track in sound_formants(sound, 4000 + 4 * (usual - 100), 4)]
+        for span, sound in zip(spans, sounds, strict=True)
+    ]
+    return dict(zip(COLUMNS, [np.array(f0), *np.reshape(formants, (-1, 3)).T], strict=True))
+
+
+def _middle(span: Interval) -> tuple[float, float]:
+    return span.start + span.duration / 4, span.end - span.duration / 4

@@ -1,0 +1,117 @@
+"""A labelled corpus as the paper prepares it: a row for each automatic syllable, with its features and its label."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.agreement.sources import Source, group_column, selected
+from phonoflu.agreement.syllables import claims, marked
+from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
+from phonoflu.errors import InputError, UsageError
+from phonoflu.parallel import parallel_map
+from phonoflu.pipeline.graph import analyze_audio
+from phonoflu.pipeline.remeasure import Analysed
+from phonoflu.pipeline.results import OutputFolder, Result
+from phonoflu.pipeline.settings import Settings, resolve
+from phonoflu.stages.syllable_features import COLUMNS, syllable_features
+from phonoflu.training.labelled import find_labelled
+
+Measured = tuple[IntervalTier, dict[str, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Arrays have a value for each syllable. `unmatched` counts the filled pauses that no syllable lies near."""
+
+    features: dict[str, np.ndarray]
+    truth: np.ndarray
+    groups: np.ndarray
+    group: str
+    recordings: int
+    unmatched: int
+    skipped: dict[str, str]
+    failed: dict[str, str]
+
+
+def measure_corpus(
+    inputs: Sequence[str | Path],
+    *,
+    tiers: Sequence[str],
+    labels: Sequence[str],
+    where: Sequence[str],
+    group: str | None,
+    margin: float,
+    jobs: int | None,
+    progress: Callable[[int, int], None],
+) -> Corpus:
+    """An output folder's own syllables are used, corrections included; other recordings get the 2021 preset's."""
+    fillers: dict[Path, list[Interval]] = {}
+    listed, skipped = {}, {}
+    for tier in [*tiers] or [None]:
+        found, others = find_labelled(inputs, tier, labels)
+        skipped |= others
+        for one in found:
+            listed[one.source.textgrid] = one
+            fillers.setdefault(one.source.textgrid, []).extend(one.fillers)  # the union of the annotators
+    for one in listed.values():
+        skipped.pop(one.source.id, None)
+    sources = selected([one.source for one in listed.values()], where)
+    column, analysed = group_column(sources, group), _analysed(inputs)
+    tasks = [analysed.get(one.textgrid) or partial(_from_audio, listed[one.textgrid].open_audio) for one in sources]
+
+    tables, truths, groups, failed, unmatched = [], [], [], {}, 0
+    for done, (source, measured) in enumerate(zip(sources, parallel_map(_attempt, tasks, jobs), strict=True), 1):
+        progress(done, len(sources))
+        if isinstance(measured, str):
+            failed[source.id] = measured
+            continue
+        syllables, events = measured[0].labelled, fillers[source.textgrid]
+        tables.append(measured[1])
+        truths.append(marked(syllables, events, margin))
+        groups += [_group_of(source, column)] * len(syllables)
+        unmatched += sum(not claimed for claimed in claims(syllables, events, margin))
+    if not groups:
+        raise UsageError(f"No syllables were found. {next(iter(failed.values()), '')}".strip())
+    features = {name: np.concatenate([table[name] for table in tables]) for name in COLUMNS}
+    truth = np.concatenate(truths)
+    return Corpus(features, truth, np.array(groups), column or "recording", len(tables), unmatched, skipped, failed)
+
+
+def _group_of(source: Source, column: str | None) -> str:
+    return source.columns.get(column or "") or str(source.textgrid)
+
+
+def _analysed(inputs: Sequence[str | Path]) -> dict[Path, Callable[[], Measured]]:
+    tasks: dict[Path, Callable[[], Measured]] = {}
+    for folder in map(OutputFolder, filter(OutputFolder.exists, inputs)):
+        if "syllables" not in folder.run["stages"]:
+            raise UsageError(f"{folder.path} has no syllables. Analyse it with --preset dejong2021.")
+        tasks |= {one.textgrid: partial(_from_folder, folder.path, folder.settings, one) for one in folder.results()}
+    return tasks
+
+
+def _attempt(task: Callable[[], Measured]) -> Measured | str:
+    import parselmouth
+
+    try:
+        return task()
+    except (InputError, OSError, parselmouth.PraatError) as error:
+        return " ".join(str(error).split())
+
+
+def _from_folder(out: Path, settings: Settings, result: Result) -> Measured:
+    return Analysed.read(out, settings, result).syllable_features()
+
+
+def _from_audio(open_audio: Callable[..., Audio]) -> Measured:
+    audio = open_audio(as_recorded=True)
+    tiers, _ = analyze_audio(audio, resolve("dejong2021"), stages=("syllables",))
+    phrases, nuclei, syllables = (tiers[stage] for stage in ("phrases", "nuclei", "syllables"))
+    assert isinstance(phrases, IntervalTier)
+    assert isinstance(nuclei, PointTier)
+    assert isinstance(syllables, IntervalTier)
+    return syllables, syllable_features(audio, phrases, nuclei, syllables, with_df0=False)

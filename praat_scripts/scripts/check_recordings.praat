@@ -1,0 +1,14 @@
+# Opens the first recording of an output folder that has not been checked.
+
+form Check recordings
+    comment Leave the folder empty to pick it in a window.
+    sentence Output_folder
+    comment The tiers that you will check, separated by spaces, such as: phrases filled_pauses
+    sentence Tiers filled_pauses
+endform
+
+@chosenFolder: output_folder$, "Choose phonoflu's output folder"
+@openNext: chosenFolder.path$, tiers$, ""
+
+include ../procedures/phonoflu.proc
+include ../procedures/checking.proc

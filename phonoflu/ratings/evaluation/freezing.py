@@ -10,7 +10,7 @@ from phonoflu.ratings.evaluation.predictor import Predictor, step
 
 
 def freeze(estimator: Any) -> Predictor:
-    """Freeze an estimator, or a pipeline or grid search of them. Kernels must be RBF, and activations ReLU."""
+    """Freeze an estimator, or a pipeline of them. Kernels must be RBF, and activations ReLU."""
     return _FREEZERS[type(estimator).__name__](estimator)
 
 
@@ -80,7 +80,6 @@ def _perceptron(model: Any) -> Predictor:
 
 _FREEZERS: dict[str, Callable[[Any], Predictor]] = {
     "Pipeline": lambda model: step("chain", *(freeze(part) for _, part in model.steps)),
-    "GridSearchCV": lambda model: freeze(model.best_estimator_),
     "StandardScaler": lambda model: step("scale", centre=model.mean_, spread=model.scale_),
     **dict.fromkeys(("LinearRegression", "Ridge", "RidgeCV", "Lasso", "LassoCV"), _linear),
     "LogisticRegression": lambda model: _classifier(model, _two_sided(model.coef_.T, model.intercept_)),

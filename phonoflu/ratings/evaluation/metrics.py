@@ -32,6 +32,14 @@ def correlation_p(r: float, n: int) -> float:
     return float(betainc((n - 2) / 2, 0.5, 1 - r * r))
 
 
+def normality(values: np.ndarray) -> dict[str, float]:
+    """The Kolmogorov-Smirnov test with Lilliefors's correction: the distance `ks`, and `ks_p` (at least 0.001)."""
+    from statsmodels.stats.diagnostic import lilliefors
+
+    distance, p = lilliefors(values) if len(values) >= 4 and varies(values) else (math.nan, math.nan)
+    return {"ks": float(distance), "ks_p": float(p)}
+
+
 def score_metrics(truth: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
     """Pearson's `r`, Spearman's `rho`, `r2` (1 less the squared error over the variance), `rmse` and `mae`."""
     truth, predicted = np.asarray(truth, float), np.asarray(predicted, float)

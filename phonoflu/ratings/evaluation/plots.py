@@ -63,15 +63,24 @@ def plot_confusion(path: Path, title: str, counts: np.ndarray, levels: Sequence[
             axes.text(column, row, str(count), ha="center", va="center", color=colour)
 
 
-def plot_curves(
-    path: Path, title: str, x: tuple[str, ArrayLike], y: str, curves: Mapping[str, tuple[ArrayLike, ArrayLike | None]]
+def plot_residuals(path: Path, title: str, residuals: np.ndarray) -> None:
+    """A quantile plot, in which normal residuals follow the line."""
+    from scipy.special import ndtri
+
+    shares = (np.arange(count := min(len(residuals), _MAX_POINTS)) + 0.5) / count
+    normal = ndtri(shares)
+    with plot(path, title, "normal quantile", "residual") as axes:
+        axes.plot(normal, residuals.mean() + normal * residuals.std(), color=COLOURS[1])
+        axes.scatter(normal, np.quantile(residuals, shares, method="hazen"), 10, COLOURS[0], lw=0)
+
+
+def plot_curve(
+    path: Path, title: str, x: tuple[str, ArrayLike], y: tuple[str, ArrayLike], errors: ArrayLike | None = None
 ) -> None:
-    """Named curves over `x` (its label and values), each given as values and the size of their error bars, if any."""
-    with plot(path, title, x[0], y) as axes:
-        for colour, (name, (values, errors)) in zip(COLOURS, curves.items(), strict=False):
-            axes.errorbar(x[1], values, errors, marker="o", markersize=4, capsize=2, color=colour, label=name)
+    """`x` and `y` are each a label and values; `x` counts something."""
+    with plot(path, title, x[0], y[0]) as axes:
+        axes.errorbar(x[1], y[1], errors, marker="o", markersize=4, capsize=2, color=COLOURS[0])
         axes.locator_params("x", integer=True)
-        axes.legend(frameon=False)
 
 
 def plot_bars(path: Path, title: str, x: str, names: Sequence[str], series: Mapping[str, ArrayLike]) -> None:

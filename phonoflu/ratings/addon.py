@@ -1,0 +1,49 @@
+"""A saved rating model in `analyze --model`."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.annotation.tiers import Tier
+from phonoflu.errors import InputError, UnavailableError, UsageError
+from phonoflu.pipeline.addon import Verdict
+from phonoflu.ratings.features.matrix import check_measured, extract_rows
+from phonoflu.ratings.features.windows import Cutting
+from phonoflu.ratings.model import RatingModel
+from phonoflu.stages.registry import STAGES
+
+
+class RatingAddon:
+    """Only the path and the settings travel to the workers."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).absolute()
+        self.columns, self.tier_name = self.model.outputs, self.model.tier_name
+        self._settings: Mapping[str, object] = {}
+
+    @property
+    def model(self) -> RatingModel:
+        return _load(self.path, self.path.stat().st_mtime_ns)
+
+    def check(self, settings: Mapping[str, object]) -> None:
+        if columns := self.model.columns:
+            raise UsageError(
+                f"{self.path.name} predicts from your own columns ({', '.join(columns)}). Analyse without it, "
+                "then use: phonoflu ratings apply OUT --model FILE"
+            )
+        self.model.check(settings)
+        self._settings = settings
+
+    def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> Verdict:
+        model, stages = self.model, {name: tier for name, tier in tiers.items() if name in STAGES}
+        try:
+            check_measured(model.features, measures)
+        except InputError as error:
+            raise UnavailableError(f"{self.path.name} cannot be applied: {error}.") from error
+        return model.judge(extract_rows(model.features, Cutting(model.window), audio, stages, measures, self._settings))
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, _saved: int) -> RatingModel:
+    return RatingModel.load(path)

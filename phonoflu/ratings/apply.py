@@ -1,0 +1,129 @@
+"""`ratings apply`: a saved model's ratings for the recordings of an output folder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from phonoflu.corpus.tables import write_frame
+from phonoflu.errors import InputError, UsageError
+from phonoflu.models.file import load_model, locate_model
+from phonoflu.pipeline.addon import Addon, Verdict
+from phonoflu.pipeline.results import OutputFolder, Result
+from phonoflu.plain import plain
+from phonoflu.ratings.features.extraction import Progress, Source, collect_rows, open_recording, work_through
+from phonoflu.ratings.features.windows import Cutting
+from phonoflu.ratings.marking import put_tiers
+from phonoflu.ratings.model import RatingModel
+from phonoflu.ratings.study import RESULTS_FOLDER, USABLE, numbers, own_column, table_of
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`outcomes` has a verdict, or the reason why there is none, for each recording that has speech."""
+
+    folder: OutputFolder
+    results: list[Result]
+    columns: tuple[str, ...]
+    outcomes: Mapping[str, Verdict | str]
+    notes: list[str]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each recording: `id`, the model's columns and a `message`."""
+        rows = []
+        for result in self.results:
+            outcome = self.outcomes.get(result.id, f"status {result.status}")
+            said = {"message": outcome} if isinstance(outcome, str) else {**outcome.values, "message": outcome.note}
+            rows.append({"id": result.id, **said})
+        return pd.DataFrame(rows, columns=["id", *self.columns, "message"])
+
+
+def apply_model(
+    out: str | Path,
+    model: str | Path,
+    *,
+    allow_other_settings: bool = False,
+    save: str | Path | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Score the recordings, write the table and any tiers, and return what `--json` prints."""
+    found = predict_ratings(out, model, allow_other_settings=allow_other_settings, jobs=jobs, progress=progress)
+    path = Path(save) if save else found.folder.path / RESULTS_FOLDER / f"{locate_model(model).stem}.predicted.csv"
+    table = found.table
+    write_frame(path, table)
+    verdicts = [
+        (each, verdict) for each in found.results if isinstance(verdict := found.outcomes.get(each.id), Verdict)
+    ]
+    unscored = table[~table["id"].isin([result.id for result, _ in verdicts])]
+    left_out = {reason: list(ids) for reason, ids in unscored.groupby("message")["id"]}
+    kept = put_tiers(found.folder, [(result, verdict.tier) for result, verdict in verdicts if verdict.tier])
+    return plain(
+        {
+            "table": str(path),
+            "scored": len(verdicts),
+            "failed": len(found.outcomes) - len(verdicts),
+            "predictions": table.to_dict("records"),
+            "left_out": left_out,
+            "notes": [*found.notes, *kept],
+        }
+    )
+
+
+def predict_ratings(
+    out: str | Path,
+    model: str | Path,
+    *,
+    allow_other_settings: bool = False,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Predictions:
+    """As `apply_model`, without writing anything but the cache of features."""
+    from phonoflu.ratings.scorer.addon import ScorerAddon
+
+    folder, notes = OutputFolder(out), []
+    results = folder.results()
+    usable = [result for result in results if result.status in USABLE]
+    judge = ScorerAddon(locate_model(model)) if load_model(model).kind == "scorer" else RatingModel.load(model)
+    try:
+        judge.check(folder.settings)
+    except UsageError as error:
+        if not allow_other_settings:
+            raise
+        notes.append(f"Applied although the settings differ. {str(error).partition('. Analyse')[0]}.")
+    if isinstance(judge, RatingModel):
+        outcomes = _rate(judge, folder, usable, jobs, progress) if usable else {}
+        return Predictions(folder, results, judge.outputs, outcomes, notes)
+    scored = work_through(_Scoring(judge, folder.settings), usable, jobs, progress)
+    return Predictions(
+        folder, results, judge.columns, {each.id: said for each, said in zip(usable, scored, strict=True)}, notes
+    )
+
+
+def _rate(
+    model: RatingModel, folder: OutputFolder, results: list[Result], jobs: int | None, progress: Progress | None
+) -> dict[str, Verdict | str]:
+    table = table_of(results)
+    own = (
+        np.array([numbers(table, own_column(folder, table, name)) for name in model.columns]).reshape(-1, len(table)).T
+    )
+    source = Source(folder.path, folder.settings, model.features, Cutting(model.window))
+    rows, failed = collect_rows(source, results, jobs, progress)
+    kept = ~table.index.isin(list(failed))
+    return {**failed, **dict(zip(table.index[kept], map(model.judge, rows, own[kept]), strict=True))}
+
+
+@dataclass(frozen=True)
+class _Scoring:
+    scorer: Addon
+    settings: Mapping[str, Any]
+
+    def __call__(self, result: Result) -> Verdict | str:
+        try:
+            return self.scorer(*open_recording(result, self.settings), result.measures)
+        except InputError as error:
+            return str(error)

@@ -1,0 +1,153 @@
+"""From the names that a user gives to the models that are compared: each a matrix of features and a recipe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from phonoflu.errors import UsageError, unknown
+from phonoflu.measures.catalog import MEASURES
+from phonoflu.ratings.features.base import FeatureSet
+from phonoflu.ratings.features.extraction import Progress, Source, collect_rows
+from phonoflu.ratings.features.matrix import Matrix
+from phonoflu.ratings.features.sets import PAPERS_SETS, STAND_INS, feature_set
+from phonoflu.ratings.features.spectral import MFCCS
+from phonoflu.ratings.features.windows import Cutting
+from phonoflu.ratings.methods.fitting import WITHIN, Recipe
+from phonoflu.ratings.study import Study, Target, numbers, own_column
+
+ANNOTATIONS = ("current", "manual", "automatic")
+MAX_GRADES = 11
+"""Whole-number ratings with no more values than this are taken as levels when a classifier is asked for."""
+_AS_REGRESSOR = {"svm": "svr", "forest": "rfr"}
+
+
+@dataclass(frozen=True)
+class Features:
+    """Each of `sets` is tried with each of `windows` (seconds; 0 is the whole recording; none is the set's default).
+
+    `predictors` adds measures, or the user's own columns, to each set. `shift` and `speeds` add copies for training.
+    `annotation` is `current` (the tiers in effect), `automatic` (as before any correction) or `manual` (only the
+    recordings whose filled pauses were placed or checked by a person).
+    """
+
+    sets: Sequence[str] = ("measures",)
+    predictors: Sequence[str] = ()
+    windows: Sequence[float] = ()
+    shift: float = 0.0
+    speeds: Sequence[float] = ()
+    mfccs: int = MFCCS
+    annotation: str = ANNOTATIONS[0]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """The matrix's columns are those of `features`, then the user's `columns`."""
+
+    features: FeatureSet
+    columns: tuple[str, ...]
+    asked: Features
+    cutting: Cutting
+    matrix: Matrix
+    recipe: Recipe
+
+    @property
+    def description(self) -> dict[str, Any]:
+        return {
+            "features": self.features.name,
+            "n_features": len(self.matrix.names),
+            "method": self.recipe.method,
+            "window": self.cutting.window,
+            "copies": int(self.matrix.copies.sum()),
+        }
+
+
+def settle_task(study: Study, target: Target, recipes: list[Recipe]) -> tuple[Study, list[Recipe]]:
+    """Decide between scores and levels, from the ratings and the methods that were asked for."""
+    if target.cutoffs and not any(recipe.method.startswith(WITHIN) for recipe in recipes):
+        study = study.as_levels(target.cutoffs, target.levels)
+    elif not study.levels and recipes and all(recipe.levels for recipe in recipes):
+        grades = np.unique(study.y)
+        if 1 < len(grades) <= MAX_GRADES and not (grades % 1).any():
+            study = study.as_levels(grades[1:].tolist(), [f"{grade:g}" for grade in grades])
+            study = study.noting("The method is a classifier, so each grade is a level. For scores, use svr or rfr.")
+    if not study.levels:
+        recipes = [replace(recipe, method=_AS_REGRESSOR.get(recipe.method, recipe.method)) for recipe in recipes]
+    for recipe in recipes:
+        if recipe.levels and not study.levels:
+            raise UsageError(
+                f"{recipe.method} predicts levels, but '{study.target}' holds scores. "
+                "Cut them into levels, such as --cutoffs 4,7, or use a regressor such as stepwise or svr."
+            )
+        if study.levels and not recipe.levels:
+            raise UsageError(f"{recipe.method} predicts scores, not levels. Use a classifier such as ordinal or svm.")
+    return study, recipes
+
+
+def build_candidates(
+    study: Study,
+    asked: Features,
+    recipes: Sequence[Recipe],
+    default: Recipe,
+    jobs: int | None,
+    progress: Progress | None,
+) -> tuple[Study, list[Candidate]]:
+    """Every combination, on the recordings that all of them can use. Without `recipes`, each set has its own method."""
+    if asked.annotation not in ANNOTATIONS:
+        raise unknown("annotation", asked.annotation, ANNOTATIONS)
+    if asked.annotation == "manual":
+        unchecked = (result.id for result in study.results.values() if "filled_pauses" not in result.checked)
+        reason = "filled pauses not checked: see analyze --use, and phonoflu accept"
+        study = study.without({name: reason for name in unchecked if name in study.table.index})
+    extra = [own_column(study.folder, study.table, name) for name in asked.predictors]
+    if study.target in extra:
+        raise UsageError(f"'{study.target}' is the target, so it cannot be a predictor too.")
+    columns = tuple(dict.fromkeys(name for name in extra if name not in MEASURES))
+    measures, cut = [name for name in extra if name in MEASURES], any((*asked.windows, *asked.speeds))
+    plans = []
+    for name in dict.fromkeys(asked.sets):
+        study, features = _with_measures(study, feature_set(name, asked.mfccs), measures, cut)
+        if not (features.extract or features.measures or columns):
+            raise UsageError(f"The feature set {name} has nothing to predict from here. Add --predictor COLUMN.")
+        own = recipes or [replace(default, method=_default_method(study, features))]
+        if not study.ordered and any(recipe.method == "ordinal" for recipe in own):
+            raise UsageError(f"List the levels from lowest to highest, such as --levels {','.join(study.levels)}.")
+        for window in dict.fromkeys(asked.windows or [features.window]):
+            plans.append((features, Cutting(window, asked.shift, tuple(asked.speeds)), own))
+    candidates, everyone = [], study.table.index
+    for features, cutting, own in plans:
+        automatic = asked.annotation == "automatic"
+        results = [study.results[name] for name in study.table.index]
+        rows, failed = collect_rows(
+            Source(study.folder.path, study.folder.settings, features, cutting, automatic), results, jobs, progress
+        )
+        study = study.without(failed)
+        matrix = Matrix.of_rows(rows, features, {name: numbers(study.table, name) for name in columns})
+        matrix = replace(matrix, owners=everyone.get_indexer(study.table.index)[matrix.owners])
+        candidates += [Candidate(features, columns, asked, cutting, matrix, recipe) for recipe in own]
+    kept = everyone.isin(study.table.index)
+    return study, [each if kept.all() else replace(each, matrix=each.matrix.only(kept)) for each in candidates]
+
+
+def _default_method(study: Study, features: FeatureSet) -> str:
+    if not study.levels:
+        return features.for_scores
+    return features.for_levels if study.ordered or features.for_levels == "svm" else "logistic"
+
+
+def _with_measures(study: Study, features: FeatureSet, extra: Sequence[str], cut: bool) -> tuple[Study, FeatureSet]:
+    """The set with the measures that this analysis has. A paper's set, and `extra` measures, must all be there."""
+    made = {name for name in MEASURES if name in study.table}
+    wanted = list(features.measures)
+    for name, other in STAND_INS.items():
+        if name in wanted and (cut or name not in made or study.table[name].isna().any()):
+            wanted[wanted.index(name)] = other
+            study = study.noting(f"{other} stands in for {name}, which needs whole recordings with a 'text'.")
+    required = [*extra, *(wanted if features.name in PAPERS_SETS else ())]
+    if missing := [name for name in required if name not in made]:
+        raise UsageError(
+            f"No recording in {study.folder.path} has {', '.join(missing)}. Analyse them with the default preset."
+        )
+    usable = [name for name in wanted if name != study.target and name in made]
+    return study, replace(features, measures=tuple(dict.fromkeys([*usable, *extra])))

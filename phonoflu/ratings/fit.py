@@ -1,0 +1,196 @@
+"""`ratings fit`: compare models of a rating by cross-validation, then fit, describe and save the best."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from phonoflu.errors import UsageError, unknown
+from phonoflu.plain import plain
+from phonoflu.ratings import diagnostics, experiment, regression
+from phonoflu.ratings.candidates import Candidate, Features, build_candidates, settle_task
+from phonoflu.ratings.evaluation.metrics import varies
+from phonoflu.ratings.evaluation.predictor import Predictor
+from phonoflu.ratings.evaluation.splits import FOLDS, splits
+from phonoflu.ratings.evaluation.uncertainty import prediction_margin
+from phonoflu.ratings.experiment import PROTOCOLS, HeldOut, Protocol
+from phonoflu.ratings.features.extraction import Progress
+from phonoflu.ratings.methods.fitting import SELECTORS, Recipe
+from phonoflu.ratings.model import RatingModel, check_destination, settings_of
+from phonoflu.ratings.outputs import results_folder, write_results
+from phonoflu.ratings.study import RECORDING, Study, Target, load_study
+
+FORMAT = 1
+FEW_GROUPS = 10
+
+
+@dataclass(frozen=True)
+class _Trial:
+    candidate: Candidate
+    held: dict[str, HeldOut]
+    figures: dict[str, dict[str, Any]]
+
+
+def fit_ratings(
+    out: str | Path,
+    target: str | Target,
+    *,
+    features: str | Features = "measures",
+    method: str | Sequence[str] = (),
+    group: str | None = None,
+    protocol: str = "grouped",
+    search: bool = False,
+    keep: int = 0,
+    select: str = SELECTORS[0],
+    folds: int = FOLDS,
+    seed: int = 0,
+    save: str | Path | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Model a rating from an output folder's recordings, and return what `--json` prints.
+
+    Several methods, feature sets or window lengths are compared, and the best on held-out groups is saved, with its
+    tables and plots, under OUT/ratings/. `search`, `keep` and `select` are those of `Recipe`.
+    """
+    if protocol not in PROTOCOLS:
+        raise unknown("protocol", protocol, PROTOCOLS)
+    if folds < 2 or seed < 0:
+        raise UsageError("There must be at least 2 folds, and the seed must not be negative.")
+    if save:
+        check_destination(Path(save))
+    target = Target(target) if isinstance(target, str) else target
+    features = Features([features]) if isinstance(features, str) else features
+    names = [method] if isinstance(method, str) else method
+    recipe = Recipe("linear", search, keep, select, tuple(target.cutoffs))
+    study, recipes = settle_task(load_study(out, target, group), target, [replace(recipe, method=m) for m in names])
+    protocols = [Protocol(name, folds, seed) for name in dict.fromkeys(("grouped", protocol))]
+    if protocol == "random" and len(np.unique(study.groups)) == 1:
+        study, protocols = study.noting(f"There is one {study.group}, so no grouped figure."), protocols[1:]
+    protocols[0].assign(study)  # fail before the features are extracted
+    study, candidates = build_candidates(study, features, recipes, recipe, jobs, progress)
+    if not varies(study.y):
+        raise UsageError(f"Every recording has the same {study.target}, so there is nothing to predict.")
+
+    trials = [_try(study, candidate, protocols, keep=len(candidates) == 1) for candidate in candidates]
+    honest, name = protocols[0], experiment.headline(study)
+    best = max(trials, key=lambda trial: np.nan_to_num(trial.figures[honest.name][name], nan=-math.inf))
+    matrix, recipe = best.candidate.matrix, best.candidate.recipe
+    held = best.held[honest.name]
+    held = held if held.fitted else experiment.hold_out(study, matrix, recipe, honest, keep=True)
+    predictor = experiment.fit_rows(study, matrix, recipe, honest.groups(study), slice(None))
+    originals = ~matrix.copies
+    fitted = experiment.pool(study, predictor(matrix.x[originals]), matrix.owners[originals])
+    margin = math.nan if study.levels else prediction_margin(study.y - held.recordings)
+
+    summary = {
+        "format": FORMAT,
+        "target": study.target,
+        "task": "levels" if study.levels else "scores",
+        "levels": study.levels,
+        **best.candidate.description,
+        "protocol": protocol,
+        "group": study.group,
+        "n": len(study.y),
+        "n_groups": len(np.unique(study.groups)),
+        **best.figures[protocol],
+        **best.figures,
+        "in_sample": experiment.figures(study, fitted),
+        "baselines": experiment.baselines(study, protocols[-1]),
+        "prediction_margin": margin,
+        "comparison": [trial.candidate.description | trial.figures for trial in trials] if len(trials) > 1 else [],
+        **_describe(study, best.candidate, honest, held),
+        "left_out": dict(study.left_out),
+    }
+    if len(trials) > 1:
+        summary["after_choosing"] = _after_choosing(study, [trial.held[honest.name] for trial in trials])
+    folder = results_folder(study, best.candidate)
+    model = Path(save) if save else folder.with_name(f"{folder.name}.model")
+    summary = plain(summary | {"notes": [*study.notes, *_cautions(study, summary)], "model": str(model)})
+    record = {key: summary[key] for key in ("method", "n", "n_groups", "group")} | {name: summary[honest.name][name]}
+    _as_model(study, best.candidate, predictor, margin, record).save(model)
+    write_results(folder, study, summary, best.held, fitted)
+    return summary | {"folder": str(folder)}
+
+
+def _try(study: Study, candidate: Candidate, protocols: Sequence[Protocol], *, keep: bool) -> _Trial:
+    matrix, held, figures = candidate.matrix, {}, {}
+    for each in protocols:
+        held[each.name] = experiment.hold_out(study, matrix, candidate.recipe, each, keep=keep and not held)
+        figures[each.name] = experiment.held_out_figures(study, matrix, held[each.name], each)
+    return _Trial(candidate, held, figures)
+
+
+def _describe(study: Study, candidate: Candidate, protocol: Protocol, held: HeldOut) -> dict[str, Any]:
+    matrix, recipe = candidate.matrix, candidate.recipe
+    y, originals = study.y[matrix.owners], ~matrix.copies
+    found: dict[str, Any] = {
+        "learning_curve": diagnostics.learning_curve(study, matrix, recipe, protocol, held),
+        "importances": diagnostics.importances(study, matrix, held, protocol.seed),
+    }
+    if study.ordered and len(matrix.names) <= diagnostics.MAX_SHUFFLED_COLUMNS:
+        found["correlations"] = regression.correlations(matrix.x[originals], y[originals], matrix.names)
+    if recipe.method in regression.REPORTED_METHODS:
+        groups = protocol.groups(study)[matrix.owners]
+        found["regression"] = regression.describe_regression(matrix.x, y, groups, matrix.names, recipe)
+    if study.speakers is not None and not study.levels:
+        found["recordings_curve"] = diagnostics.recordings_curve(study.y, held.recordings, study.speakers)
+    return found
+
+
+def _as_model(
+    study: Study, candidate: Candidate, predictor: Predictor, margin: float, record: dict[str, Any]
+) -> RatingModel:
+    features, folder = candidate.features, study.folder
+    return RatingModel(
+        target=study.target,
+        levels=list(study.levels),
+        feature_set=features.name,
+        version=features.version,
+        mfccs=candidate.asked.mfccs,
+        measures=list(features.measures),
+        columns=list(candidate.columns),
+        window=candidate.cutting.window,
+        preset=folder.preset,
+        settings=settings_of(
+            features, folder.settings, folder.run["stages"], candidate.asked.annotation == "automatic"
+        ),
+        margin=None if study.levels else margin,
+        rated=[float(study.y.min()), float(study.y.max())],
+        record=record | {"versions": folder.versions},
+        predictor=predictor,
+    )
+
+
+def _after_choosing(study: Study, trials: Sequence[HeldOut]) -> float:
+    """The best of several figures flatters. Here each fold is predicted by the model that did best on the others."""
+    predicted = np.empty(len(study.y))
+    for others, own in splits(trials[0].folds):
+        scores = [experiment.main_figure(study, study.y[others], trial.recordings[others]) for trial in trials]
+        predicted[own] = trials[np.nan_to_num(scores, nan=-math.inf).argmax()].recordings[own]
+    return experiment.main_figure(study, study.y, predicted)
+
+
+def _cautions(study: Study, summary: dict[str, Any]) -> list[str]:
+    cautions = {
+        "Each recording is its own group, as no speaker column was found or used. If a speaker has several "
+        "recordings, these figures are too high for new speakers: add a column 'speaker', or use --group.": (
+            study.group == RECORDING
+        ),
+        "The random split tests on voices and rooms that the model has heard. Expect the grouped figure for new "
+        "speakers.": summary["protocol"] == "random" and "grouped" in summary and study.group != RECORDING,
+        f"With only {summary['n_groups']} groups, the cross-validated figures are rough.": (
+            summary["n_groups"] < FEW_GROUPS
+        ),
+        "No predictor entered the model, so it gives every recording the mean rating.": (
+            "regression" in summary and not summary["regression"]["predictors"]
+        ),
+    }
+    lonely = [level for code, level in enumerate(study.levels) if len(np.unique(study.groups[study.y == code])) == 1]
+    cautions[f"Only one group has the level {' or '.join(lonely)}, which cannot be learnt while it is held out."] = (
+        bool(lonely)
+    )
+    return [caution for caution, applies in cautions.items() if applies]

@@ -1,0 +1,137 @@
+"""A saved rating model: what it predicts, from which features, and the settings that those were made with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from phonoflu.annotation.tiers import Interval, IntervalTier
+from phonoflu.errors import UsageError
+from phonoflu.files import file_digest
+from phonoflu.models.file import ModelFile, load_model, locate_model, save_model
+from phonoflu.pipeline.addon import Verdict
+from phonoflu.ratings.evaluation.predictor import Predictor
+from phonoflu.ratings.evaluation.splits import group_modes
+from phonoflu.ratings.features.base import FeatureSet
+from phonoflu.ratings.features.matrix import Rows
+from phonoflu.ratings.features.sets import feature_set
+from phonoflu.stages.registry import STAGES
+
+KIND = "rating"
+FORMAT = 1
+_MEASURING = ("audio.as_recorded", "measures.time", "measures.formant_ceiling")
+
+
+@dataclass(frozen=True)
+class RatingModel:
+    """`columns` are the user's own predictors. `margin` is half the 95% prediction interval, `rated` the range of the
+    ratings, and `record` says how the model was made and how well it did."""
+
+    target: str
+    levels: list[str]
+    feature_set: str
+    version: int
+    mfccs: int
+    measures: list[str]
+    columns: list[str]
+    window: float
+    preset: str
+    settings: dict[str, Any]
+    margin: float | None
+    rated: list[float]
+    record: dict[str, Any]
+    predictor: Predictor
+
+    def save(self, path: Path) -> None:
+        described, arrays = self.predictor.pack("predictor")
+        save_model(ModelFile(KIND, {**vars(self), "format": FORMAT, "predictor": described}, arrays), path)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "RatingModel":
+        file = load_model(path, KIND)
+        about = dict(file.about)
+        try:
+            if about.pop("format") > FORMAT:
+                raise UsageError(f"{path} was made by a newer phonoflu. Upgrade phonoflu to use it.")
+            model = cls(**about | {"predictor": Predictor.unpack(about["predictor"], file.arrays)})
+        except (KeyError, TypeError) as error:
+            raise UsageError(f"{path} is damaged. Fit the model again.") from error
+        if model.features.version != model.version:
+            raise UsageError(f"The {model.feature_set} features have changed since {path} was made. Fit it again.")
+        return model
+
+    @property
+    def features(self) -> FeatureSet:
+        return replace(feature_set(self.feature_set, self.mfccs), measures=tuple(self.measures))
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        name = f"predicted_{self.target}"
+        return (name,) if self.levels else (name, f"{name}_low", f"{name}_high")
+
+    @property
+    def tier_name(self) -> str | None:
+        return self.outputs[0] if self.window else None
+
+    def check(self, settings: Mapping[str, Any]) -> None:
+        """Refuse settings under which the features mean something else than they did in training."""
+        changed = [
+            f"{key} was {_shown(key, value)}, and is {_shown(key, now)}"
+            for key, value in self.settings.items()
+            if key in settings and (now := _comparable(key, settings[key])) != value
+        ]
+        if changed:
+            raise UsageError(
+                f"This model of {self.target} was fitted under other settings (preset {self.preset}): "
+                f"{'; '.join(changed)}. Analyse with the model's settings, fit a new model, or score the folder "
+                "with: phonoflu ratings apply OUT --model FILE --allow-other-settings"
+            )
+
+    def judge(self, rows: Rows, columns: Sequence[float] = ()) -> Verdict:
+        """One recording's rating: the mean of its windows' scores, or their commonest level."""
+        said = self.predictor(np.column_stack([rows.x, np.tile(columns, (len(rows.x), 1))]))
+        labels = [self.levels[each] if self.levels else f"{each:.2f}" for each in said]
+        windows = [Interval(start, end, label) for (start, end), label in zip(rows.spans.tolist(), labels, strict=True)]
+        tier = IntervalTier(self.tier_name, windows) if self.tier_name else None
+        if self.margin is None:
+            return Verdict({self.outputs[0]: self.levels[group_modes(said, np.zeros(len(said)))[0]]}, tier)
+        score, (lowest, highest) = float(said.mean()), self.rated
+        beyond = not lowest - self.margin <= score <= highest + self.margin
+        note = f"The predicted {self.target} is far outside the ratings that the model learnt from." * beyond
+        return Verdict(
+            dict(zip(self.outputs, (score, score - self.margin, score + self.margin), strict=True)), tier, note
+        )
+
+
+def settings_of(
+    features: FeatureSet, settings: Mapping[str, Any], stages: Sequence[str], automatic: bool
+) -> dict[str, Any]:
+    """The settings that the features depend on. Which part of a recording is analysed is not among them."""
+    prefixes = list(features.settings)
+    if features.measures:
+        prefixes += [*_MEASURING, *(f"{stage}." for stage in stages), *(f"use.{stage}" for stage in stages)]
+        prefixes += ["language"] * (settings["filled_pauses.method"] == "glm")
+    kept = {key: value for key, value in settings.items() if key.startswith(tuple(prefixes))}
+    return {key: _comparable(key, "" if automatic and key.startswith("use.") else value) for key, value in kept.items()}
+
+
+def check_destination(path: Path) -> None:
+    """A model may replace only another rating model."""
+    if path.exists():
+        try:
+            load_model(path.absolute(), KIND)
+        except UsageError as error:
+            raise UsageError(f"{path} exists and is not a rating model. Choose another name for --save.") from error
+
+
+def _comparable(key: str, value: Any) -> Any:
+    """A model counts by its content, wherever it lies; a user's tier by its being used, whatever its name."""
+    if key.removeprefix("use.") in STAGES:
+        return "a tier of yours" if value else "automatic"
+    return file_digest(locate_model(value))[:12] if key.endswith(".model") and value else value
+
+
+def _shown(key: str, value: Any) -> str:
+    return f"the file with checksum {value}" if key.endswith(".model") and value else str(value) or "not set"

@@ -4,7 +4,7 @@ Add action command: "Sound", 1, "", 0, "", 0, "Analyse fluency", "", 0, "scripts
 Add action command: "Sound", 1, "", 0, "", 0, "Analyse fluency with options...", "", 0, "scripts/analyse_selection.praat"
 Add action command: "Sound", 1, "TextGrid", 1, "", 0, "Analyse fluency", "", 0, "scripts/analyse_now.praat"
 Add action command: "Sound", 1, "TextGrid", 1, "", 0, "Analyse fluency with options...", "", 0, "scripts/analyse_selection.praat"
-Add action command: "Sound", 1, "TextGrid", 1, "", 0, "Save as checked, open next", "", 0, "scripts/save_checked.praat"
+Add action command: "Sound", 1, "TextGrid", 1, "", 0, "Checked: save and open next", "", 0, "scripts/save_checked.praat"
 
 Add menu command: "Objects", "New", "phonoflu", "", 0, ""
 Add menu command: "Objects", "New", "Analyse a folder...", "phonoflu", 1, "scripts/analyse_folder.praat"

@@ -99,16 +99,17 @@ class _Seen:
         self.comparison = comparison
         self.tiers: dict[str, None] = {}
         self.missing = list(comparison.reference)
-        self.other_labels: Counter[str] | None = Counter() if comparison.labels else None
+        sides = (comparison.reference, comparison.labels), ((comparison.tier,), comparison.tier_labels)
+        self.other_labels = {side: Counter[str]() for side in sides if side[1]}  # until a wanted label turns up
 
     def add(self, grid: Grid) -> None:
         self.tiers.update(dict.fromkeys(tier.name for tier in grid.tiers))
         self.missing = [name for name in self.missing if not find_tiers(grid, [name])]
-        for tier in find_tiers(grid, self.comparison.reference):
-            if self.other_labels is None or events_of(tier, self.comparison.labels):
-                self.other_labels = None
-                return
-            self.other_labels.update(fold(event.label) for event in events_of(tier))
+        for (names, labels), others in list(self.other_labels.items()):
+            for tier in find_tiers(grid, names):
+                others.update(fold(event.label) for event in events_of(tier))
+                if events_of(tier, labels):
+                    self.other_labels.pop((names, labels), None)
 
     def check(self, scored: Sequence[Scored], skipped: Sequence[dict[str, str]]) -> None:
         tier = self.comparison.tier
@@ -124,9 +125,9 @@ class _Seen:
         if not scored:
             first = f" {skipped[0]['id']}: {skipped[0]['reason']}" if skipped else ""
             raise UsageError(f"No recording has both tiers, so there is nothing to score.{first}")
-        if self.other_labels:
-            usual = [label for label, _ in self.other_labels.most_common(20)]
-            raise unknown("label in the reference like", ", ".join(self.comparison.labels), usual)
+        for (names, labels), others in self.other_labels.items():
+            if others:
+                raise unknown(f"label on '{names[0]}' like", ",".join(labels), dict(others.most_common(20)))
 
 
 def _notes(scored: Sequence[Scored]) -> list[str]:

@@ -3,7 +3,7 @@
 form Check recordings
     comment Leave the folder empty to pick it in a window.
     sentence Output_folder
-    comment The tiers that you will check, separated by spaces, such as: phrases filled_pauses
+    comment The tiers that you will check, such as: phrases filled_pauses
     sentence Tiers filled_pauses
 endform
 

@@ -1,8 +1,8 @@
-# For the TextGrid editor's File menu. The editor's TextGrid need not be the selected one.
+# For the TextGrid editor's File menu. The editor's TextGrid need not be the selected one; its number starts the title.
 
-info$ = TextGrid info
+info$ = Editor info
 endeditor
-@finish: extractNumber (info$, "Object id:"), "save"
+@finish: extractNumber (info$, "Editor name:"), "save"
 
 include ../procedures/phonoflu.proc
 include ../procedures/checking.proc

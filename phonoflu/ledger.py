@@ -3,8 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
+from phonoflu.annotation.textgrid import as_written
+from phonoflu.annotation.tiers import Grid, Tier
 from phonoflu.digests import bytes_digest
 from phonoflu.files import write_file
 
@@ -20,21 +23,32 @@ class Ledger:
         self.written: list[Path] = []
         self.kept: list[Path] = []
 
-    def is_ours(self, name: str, content: bytes) -> bool:
+    def _is_ours(self, name: str, content: bytes) -> bool:
         return self.digests.get(name) == bytes_digest(content)
 
-    def remember(self, name: str, content: bytes) -> None:
+    def _remember(self, name: str, content: bytes) -> None:
         self.digests[name] = bytes_digest(content)
 
     def write(self, name: str, content: str | bytes) -> None:
         """Write the file `name`, below the folder, unless someone else made or changed it."""
         path, data = self.folder / name, content.encode() if isinstance(content, str) else content
-        if path.exists() and (present := path.read_bytes()) != data and not self.is_ours(name, present):
+        if path.exists() and (present := path.read_bytes()) != data and not self._is_ours(name, present):
             self.kept.append(path)
             return
         write_file(path, data)
-        self.remember(name, data)
+        self._remember(name, data)
         self.written.append(path)
+
+    def put_tier(self, grid: Grid, tier: Tier, key: str, path: Path) -> Grid:
+        """Add a tier to the grid of the file `path`, or renew it there unless someone has edited it."""
+        tier, key = as_written(tier, grid.start, grid.end), f"{key}/{tier.name}"
+        earlier = [other for other in grid.tiers if other.name == tier.name]
+        if any(other.digest != tier.digest and not self._is_ours(key, other.digest.encode()) for other in earlier):
+            self.kept.append(path)
+            return grid
+        self._remember(key, tier.digest.encode())
+        renewed = [tier if other.name == tier.name else other for other in grid.tiers]
+        return replace(grid, tiers=renewed if earlier else [*renewed, tier])
 
     def remove_others(self, spared: Iterable[str] = ()) -> None:
         """Delete the unchanged files of earlier runs that this run neither wrote nor kept, but for those `spared`."""
@@ -42,7 +56,7 @@ class Ledger:
         for name in list(self.digests):
             path = self.folder / name
             ours = ".." not in path.parts[len(self.folder.parts) :] and path.is_relative_to(self.folder)
-            if ours and path not in current and path.is_file() and self.is_ours(name, path.read_bytes()):
+            if ours and path not in current and path.is_file() and self._is_ours(name, path.read_bytes()):
                 path.unlink()
                 del self.digests[name]
 

@@ -34,7 +34,7 @@ def bootstrap(
         resampled = statistics(np.concatenate(sums).T)
     intervals = {}
     for name, values in resampled.items():
-        defined = values[np.isfinite(values)] if size >= MIN_GROUPS else []
+        defined = values[np.isfinite(values) & (size >= MIN_GROUPS)]
         low, high = np.quantile(defined, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]) if len(defined) else (np.nan, np.nan)
         intervals[name] = (float(low), float(high))
     return intervals

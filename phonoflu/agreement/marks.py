@@ -8,11 +8,11 @@ from pathlib import Path
 
 from phonoflu.agreement.events import Matched
 from phonoflu.agreement.score import Agreement
-from phonoflu.annotation.textgrid import as_written, format_textgrid, read_textgrid
-from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Point, PointTier, Tier
+from phonoflu.annotation.textgrid import format_textgrid, read_textgrid
+from phonoflu.annotation.tiers import Interval, IntervalTier, Point, PointTier, Tier
 from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.errors import UsageError
-from phonoflu.ledger import Ledger, open_ledger
+from phonoflu.ledger import open_ledger
 from phonoflu.pipeline.editing import update_textgrid
 from phonoflu.pipeline.results import OutputFolder
 from phonoflu.pipeline.runner import locked
@@ -31,7 +31,7 @@ def mark_disagreements(agreement: Agreement, into: str | Path | None = None) -> 
         check_destination(agreement.folder, into)
         with locked(agreement.folder), open_ledger(agreement.folder / RECORDS_FOLDER / "marks") as ledger:
             for source, tier in tiers:
-                change = partial(_with_marks, marks=tier, ledger=ledger, key=source.id, path=source.textgrid)
+                change = partial(ledger.put_tier, tier=tier, key=source.id, path=source.textgrid)
                 update_textgrid(source.textgrid, change)
     else:
         check_destination(agreement.folder, Path(into))
@@ -79,17 +79,3 @@ def marks_tier(name: str, matched: Matched) -> Tier:
 
 def _label(marks: list[Interval]) -> str:
     return " + ".join(mark.label for mark in marks)
-
-
-def _with_marks(grid: Grid, *, marks: Tier, ledger: Ledger, key: str, path: Path) -> Grid:
-    marks, key = as_written(marks, grid.start, grid.end), f"{key}/{marks.name}"
-    earlier = [tier for tier in grid.tiers if tier.name == marks.name]
-    if any(_content(tier) != _content(marks) and not ledger.is_ours(key, _content(tier)) for tier in earlier):
-        ledger.kept.append(path)
-        return grid
-    ledger.remember(key, _content(marks))
-    return replace(grid, tiers=[marks if tier in earlier else tier for tier in grid.tiers] + [marks][len(earlier) :])
-
-
-def _content(tier: Tier) -> bytes:
-    return tier.digest.encode()

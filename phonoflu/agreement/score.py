@@ -11,11 +11,12 @@ from phonoflu.agreement.comparison import Comparison
 from phonoflu.agreement.events import events_of, find_tiers
 from phonoflu.agreement.recording import AUTO, Scored, score_recording
 from phonoflu.agreement.sources import Source, group_column, list_sources, selected
-from phonoflu.agreement.summary import plain, recording_rows, summarize
+from phonoflu.agreement.summary import recording_rows, summarize
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Grid, fold
 from phonoflu.corpus.tables import write_table
 from phonoflu.errors import InputError, UsageError, unknown
+from phonoflu.plain import plain
 
 
 @dataclass(frozen=True)

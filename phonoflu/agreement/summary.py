@@ -86,14 +86,3 @@ def _correlation(rows: Sequence[dict[str, Any]], quantity: str, groups: Sequence
 def _pearson(sums: np.ndarray) -> dict[str, np.ndarray]:
     n, x, y, xx, yy, xy = sums
     return {"r": np.clip((n * xy - x * y) / np.sqrt((n * xx - x * x) * (n * yy - y * y)), -1, 1)}
-
-
-def plain(value: Any) -> Any:
-    """The value as JSON can hold it: Python's own numbers and lists, and None for what is undefined."""
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
-        return [plain(item) for item in value]
-    if isinstance(value, float | np.floating):
-        return float(value) if math.isfinite(value) else None
-    return value.item() if isinstance(value, np.generic) else value

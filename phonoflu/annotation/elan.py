@@ -33,7 +33,7 @@ def format_eaf(grid: Grid, media: Path, media_link: str, date: datetime) -> str:
         RELATIVE_MEDIA_URL=media_link,
     )
     slots = SubElement(root, "TIME_ORDER")
-    count, names = 0, set()
+    count, names = 0, set[str]()
     for tier in grid.tiers:
         name = _unused(_text(tier.name).strip() or "tier", names)
         names.add(name)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.digests import digest
 from phonoflu.files import write_file
+from phonoflu.plain import plain
 
 if TYPE_CHECKING:
     from phonoflu.agreement.score import Agreement
@@ -20,7 +21,7 @@ FOLDER = f"{RECORDS_FOLDER}/agreement"
 
 def save_comparison(agreement: "Agreement", details: Sequence[str | None]) -> None:
     """Store the tables and plots. `details`, the recordings' detail names, tell later whether they still hold."""
-    from phonoflu.agreement.summary import QUANTITIES, plain
+    from phonoflu.agreement.summary import QUANTITIES
     from phonoflu.agreement.wording import remarks, sections
 
     comparison, summary, rows = agreement.comparison, agreement.summary, agreement.rows

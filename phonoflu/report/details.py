@@ -96,7 +96,7 @@ def _tier(tier: Tier, result: Result) -> dict[str, Any]:
 
 def confidences(result: Result, tier: str) -> dict[tuple[float, float], float]:
     """The detector's score for each (start, end). An event that a person placed or moved has none."""
-    candidates = result.candidates.get(tier) or result.candidates.get(f"{tier} (auto)", ())
+    candidates = result.candidates.get(tier) or result.candidates.get(f"{tier} (auto)", [])
     return {(start, end): score for start, end, score in candidates if math.isfinite(score)}
 
 

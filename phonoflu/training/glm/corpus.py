@@ -50,8 +50,8 @@ def measure_corpus(
 ) -> Corpus:
     """An output folder's own syllables are used, corrections included; other recordings get the 2021 preset's."""
     fillers: dict[Path, list[Interval]] = {}
-    listed, skipped = {}, {}
-    for tier in [*tiers] or [None]:
+    listed, skipped = {}, dict[str, str]()
+    for tier in tiers or (None,):
         found, others = find_labelled(inputs, tier, labels)
         skipped |= others
         for one in found:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from phonoflu.agreement.summary import plain
 from phonoflu.agreement.syllables import MARGIN, Syllables, summarize_syllables
 from phonoflu.errors import UsageError, unknown
 from phonoflu.files import write_file
 from phonoflu.models.file import SUFFIX, ModelFile, save_model
+from phonoflu.plain import plain
 from phonoflu.ratings.evaluation.splits import group_codes
 from phonoflu.stages.fillers_glm import PUBLISHED, Formula, term_values
 from phonoflu.training.glm import fitting, plots

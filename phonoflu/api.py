@@ -122,8 +122,8 @@ def analyze(
             raise UsageError("An output folder needs recordings that are files. Save the sound, and pass its path.")
         return _analyze_in_memory(inputs, sample_rate, plan)
 
-    paths = [Path(os.path.abspath(path)) for path in _listed(inputs)]  # noqa: PTH100 (links keep their names)
-    folder = Path(out).absolute() if out is not None else None
+    paths = [Path(os.path.abspath(Path(path).expanduser())) for path in _listed(inputs)]  # noqa: PTH100 (links keep their names)
+    folder = Path(out).expanduser().absolute() if out is not None else None
     recordings = find_recordings(paths, folder)
     if jobs is not None and jobs < 0:
         raise UsageError("The number of jobs cannot be negative.")

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 DRAFT_SUFFIX = ".phonoflu-draft"
+# Of the Latin code pages only the Western one: a few accented names are too little to tell them apart.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "gb18030", "cp932", "cp949")
 
 
 @contextmanager
@@ -38,7 +40,9 @@ def read_text(path: Path) -> str:
     import chardet
 
     data = path.read_bytes()
-    return data.decode(chardet.detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8")
+    return data.decode(
+        chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    )
 
 
 def file_digest(path: Path) -> str:

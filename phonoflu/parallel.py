@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from phonoflu.errors import PhonofluError
-from phonoflu.pipeline.workers import _ONE_THREAD, _serve, cpu_cores
+from phonoflu.pipeline.workers import ONE_THREAD, serve, cpu_cores
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,7 +26,7 @@ def parallel_map(
         return
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_serve, env=_ONE_THREAD)
+    pool = ProcessPoolExecutor(workers, initializer=serve, env=ONE_THREAD)
     try:
         yield from pool.map(function, items, chunksize=max(1, len(items) // (workers * _CHUNKS_PER_WORKER)))
     except BrokenProcessPool as error:

@@ -92,7 +92,7 @@ class Audio:
             size = np.abs(block)
             peak = size.max()
             if not np.isfinite(peak):
-                broken += np.count_nonzero(~np.isfinite(block))
+                broken += int(np.count_nonzero(~np.isfinite(block)))
                 block = np.nan_to_num(block, posinf=0, neginf=0)
             elif peak >= 0.999:
                 self._clipped += int(np.count_nonzero((size >= 0.999) & (size <= 1))) // len(block)

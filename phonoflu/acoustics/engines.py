@@ -110,8 +110,8 @@ def _in_blocks(
     parts = []
     for first in range(0, count, BLOCK_FRAMES):
         frames = min(BLOCK_FRAMES, count - first)
-        start = first * step - (window + step) / 2 + step / 4
-        length = (frames - 0.5) * step + window
+        start = first * step - window / 2 - step / 4
+        length = (frames - 0.5) * step + window + 1 / RATE  # the odd sample spares Praat a tie between two samples
         lead = round((start - spare) * RATE)
         values = _padded(audio.samples, lead, lead + round((length + 2 * spare) * RATE))
         if rate != RATE:

@@ -4,6 +4,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import typer
@@ -22,19 +23,19 @@ def say(message: str) -> None:
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
     """A callback that shows a bar from its first call, so that it does not fight with a download's."""
     with ExitStack() as stack:
-        bars = []
+
+        @cache
+        def bar(total: int) -> Callable[..., None]:
+            from rich.console import Console
+            from rich.progress import MofNCompleteColumn, Progress
+
+            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+            progress = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+            return partial(progress.update, progress.add_task("Analysing", total=total))
 
         def update(done: int, total: int) -> None:
-            if not sys.stderr.isatty():
-                return
-            if not bars:
-                from rich.console import Console
-                from rich.progress import MofNCompleteColumn, Progress
-
-                columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-                bars.append(stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True)))
-                bars[0].add_task("Analysing", total=total)
-            bars[0].update(bars[0].task_ids[0], completed=done)
+            if sys.stderr.isatty():
+                bar(total)(completed=done)
 
         yield update
 

@@ -13,7 +13,8 @@ from phonoflu.stages.registry import STAGES
 def describe_settings(preset: str = "default") -> str:
     """A preset's settings as TOML, with their meanings as comments."""
     settings = resolve(preset)
-    lines, shown = [f"format = {FORMAT}", f'preset = "{preset_name(preset)}"'], set()
+    lines = [f"format = {FORMAT}", f'preset = "{preset_name(preset)}"']
+    shown: set[str] = set()
 
     def show(comment: str, *keys: str) -> None:
         lines.extend(["", *(f"# {line}".rstrip() for line in comment.splitlines())])

@@ -71,7 +71,7 @@ class OutputFolder:
     """The results of `analyze`, with the preset, settings and versions that made them."""
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path).absolute()
+        self.path = Path(path).expanduser().absolute()
         self.run = read_state(run_path(self.path))
         if not self.run:
             raise UsageError(

@@ -20,7 +20,7 @@ PATIENCE = 600.0
 """A worker that takes this many seconds longer than the recording lasts is taken to hang."""
 WORKER_BYTES = 400e6
 _SMALL_FILE = 2_000_000
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")} | {
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")} | {
     "VECLIB_MAXIMUM_THREADS": "1"
 }
 
@@ -76,7 +76,7 @@ def run_locally(jobs: Sequence[Job], workers: int, timeout: float | None = None)
                 job, cost = waiting[-1]
                 if running and cost.memory + sum(task.memory for task in running.values()) > budget:
                     break
-                worker = idle.pop() if idle else ProcessPoolExecutor(1, initializer=_serve, env=_ONE_THREAD)
+                worker = idle.pop() if idle else ProcessPoolExecutor(1, initializer=serve, env=ONE_THREAD)
                 try:
                     future = worker.submit(run_job, job)
                 except BrokenProcessPool:  # it died while idle, which is not this job's fault
@@ -98,7 +98,7 @@ def run_locally(jobs: Sequence[Job], workers: int, timeout: float | None = None)
             worker.shutdown(kill_workers=True)
 
 
-def _serve() -> None:
+def serve() -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     import psutil
 

@@ -1,0 +1,80 @@
+# Each target forwards to the phonoflu command, which decides what needs doing. `make help` lists them.
+
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PHONOFLU ?= $(BIN)/phonoflu
+# With a PHONOFLU of your own, no environment is made here.
+SETUP := $(if $(filter file,$(origin PHONOFLU)),.venv/installed)
+STAGES := phrases nuclei syllables filled_pauses segments pseudo_syllables
+FIGURES := dejong2021 fbds agreement pauses nuclei fillers regressions scorer wu_hu mistakes
+
+# These reach the shell through the environment, so that spaces, quotes and $ in them stay text.
+override INPUT := $(value INPUT)
+override OUT := $(or $(value OUT),results)
+override CONFIG := $(value CONFIG)
+override TIER := $(or $(value TIER),filled_pauses$(if $(value REFERENCE),, (auto)))
+override REFERENCE := $(or $(value REFERENCE),filled_pauses)
+export INPUT OUT CONFIG PRESET REFERENCE TIER
+
+ANALYZE = $(if $(INPUT),,$(error Name the recordings, as in: make $@ INPUT=my_recordings OUT=results))"$(PHONOFLU)" \
+	analyze "$$INPUT" -o "$$OUT" $(if $(PRESET),--preset "$$PRESET") $(if $(CONFIG),--config "$$CONFIG") $(ARGS)
+
+.PHONY: help demo $(STAGES) measures agreement report test lint bench reproduce models clean
+.NOTPARALLEL:
+
+help: ## Show this list
+	@echo 'make TARGET INPUT="my recordings" OUT=results [PRESET=NAME] [CONFIG=FILE] [ARGS="more options"]'
+	@echo
+	@echo '  $(STAGES)'
+	@echo '                     Make that tier, and those that it needs'
+	@awk -F ':.*## ' '/^[a-z%-]+:.*## / {printf "  %-18s %s\n", $$1, $$2}' Makefile
+
+demo: $(SETUP) ## Analyse a bundled synthetic recording
+	@"$(PHONOFLU)" demo
+
+$(STAGES): $(SETUP)
+	@$(ANALYZE) --stage $@
+
+measures: $(SETUP) ## Make every tier, and measures.csv
+	@$(ANALYZE)
+
+agreement: $(SETUP) $(if $(INPUT),measures) ## Score TIER against REFERENCE; by default, automatic against checked filled pauses
+	@"$(PHONOFLU)" agree "$$OUT" --reference "$$REFERENCE" --tier "$$TIER"
+
+report: $(SETUP) $(if $(INPUT),measures) ## Bring report.html up to date
+	@"$(PHONOFLU)" report "$$OUT"
+
+test: .venv/installed-dev ## Run the tests
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/installed-dev ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed ## Time phonoflu beside the 2021 scripts' engine calls
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+reproduce: $(FIGURES:%=reproduce-%) ## Rebuild the docs' accuracy figures (needs PHONOFLU_CORPORA); reproduce-NAME for one
+
+reproduce-%: .venv/installed-train
+	$(BIN)/python -m benchmarks.$*
+
+models: model-nuclei model-fillers model-scorer ## Retrain the shipped models (needs PHONOFLU_CORPORA); model-NAME for one
+
+model-%: .venv/installed-retrain
+	$(BIN)/python -m phonoflu.training.$*
+
+clean: ## Remove build files and tool caches. Results and corrections are never touched
+	rm -rf build dist .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache
+
+.venv/installed: pyproject.toml
+	test -d $(BIN) || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.PRECIOUS: .venv/installed-%
+.venv/installed-%: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@

@@ -16,7 +16,8 @@ from phonoflu.acoustics.audio import RATE
 from phonoflu.annotation.textgrid import write_textgrid
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, numbered
 from phonoflu.corpus.tables import write_table
-from phonoflu.training.synthesis import speak, spell, trim
+from phonoflu.training.synthesis import speak, spell
+from phonoflu.training.trimming import trim
 
 FOLDER = Path(__file__).parents[1] / "phonoflu" / "demo_data"
 FILLERS = {"uh": "ˈʌ,", "um": "ˈʌm,"}

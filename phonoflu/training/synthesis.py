@@ -73,16 +73,6 @@ def speak(
     return soxr.resample(samples.ravel(), rate, RATE), spans
 
 
-def trim(samples: np.ndarray, floor_db: float = -35) -> np.ndarray:
-    """Clean speech from its first to its last 10 ms within `floor_db` of the loudest, faded in and out."""
-    step = RATE // 100
-    power = np.square(samples[: len(samples) // step * step]).reshape(-1, step).mean(axis=1)
-    first, last = np.flatnonzero(power >= power.max() * 10 ** (floor_db / 10))[[0, -1]]
-    kept = samples[first * step : (last + 1) * step]
-    from_edge = np.minimum(np.arange(len(kept)), np.arange(len(kept))[::-1])
-    return kept * np.minimum(from_edge / step, 1)
-
-
 @functools.cache
 def _load(voice: str) -> tuple["onnxruntime.InferenceSession", dict[str, list[int]], int]:
     """The voice's network, changed to take a factor for each symbol's duration and to give the durations back."""

@@ -1,0 +1,1 @@
+"""A detector for one pronunciation mistake in single words (Wu & Hu, third experiment)."""

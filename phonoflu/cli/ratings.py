@@ -12,7 +12,11 @@ from phonoflu.cli.console import progress_bar
 from phonoflu.cli.sections import print_sections
 from phonoflu.errors import UsageError
 
-app = typer.Typer(help="Relate the measures to listeners' ratings, and score new recordings.", no_args_is_help=True)
+app = typer.Typer(no_args_is_help=True)
+app.info.help = """Relate the measures to listeners' ratings, and score new recordings.
+
+    Example: phonoflu ratings fit results --ratings ratings.csv --target fluency
+    """
 
 Out = Annotated[Path, Argument(help="An output folder of phonoflu analyze.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -21,7 +25,6 @@ Raters = Annotated[list[str] | None, Option("--rater", help="Only these raters; 
 Aggregate = Annotated[str | None, Option(help="How raters are combined: mean (the default) or median.")]
 Standardise = Annotated[bool, Option("--standardise", help="Make each rater's scores z-scores first.")]
 Levels = Annotated[str | None, Option(help="The levels from lowest to highest, such as low,mid,high.")]
-_FEATURES, _MODEL = "Features", "Model and evaluation"
 
 
 @app.command()
@@ -69,50 +72,34 @@ def fit(
         Option(
             help="measures (the default), fontan2018, kondo2020, dejong2021, dejong2021-fillers, mfcc23, spectral34 "
             "or encoder. Several are compared.",
-            rich_help_panel=_FEATURES,
         ),
     ] = None,
     predictor: Annotated[
         list[str] | None,
-        Option(help="A measure or a column of yours. Without --features, only these.", rich_help_panel=_FEATURES),
+        Option(help="A measure or a column of yours. Without --features, only these."),
     ] = None,
-    annotation: Annotated[
-        str, Option(help="The tiers to measure: current, manual or automatic.", rich_help_panel=_FEATURES)
-    ] = "current",
+    annotation: Annotated[str, Option(help="The tiers to measure: current, manual or automatic.")] = "current",
     window: Annotated[
         list[str] | None,
-        Option(help="Seconds; 0 takes recordings whole. Several are compared.", rich_help_panel=_FEATURES),
+        Option(help="Seconds; 0 takes recordings whole. Several are compared."),
     ] = None,
-    shift: Annotated[
-        float, Option(help="Also train on windows that start this much later.", rich_help_panel=_FEATURES)
-    ] = 0.0,
-    speeds: Annotated[
-        str | None, Option(help="Also train at these speeds, such as 0.9,1.1, or all.", rich_help_panel=_FEATURES)
-    ] = None,
-    mfccs: Annotated[int, Option(help="The number of MFCCs in mfcc23.", rich_help_panel=_FEATURES)] = 20,
+    shift: Annotated[float, Option(help="Also train on windows that start this much later.")] = 0.0,
+    speeds: Annotated[str | None, Option(help="Also train at these speeds, such as 0.9,1.1, or all.")] = None,
+    mfccs: Annotated[int, Option(help="The number of MFCCs in mfcc23.")] = 20,
     method: Annotated[
         list[str] | None,
         Option(
             help="For scores: stepwise, linear, ridge, lasso, svr, rfr, within-linear (or -ridge, ...). For levels: "
             "svm, forest, knn, bayes, mlp, cnn, rnn, logistic, ordinal. Several are compared.",
-            rich_help_panel=_MODEL,
         ),
     ] = None,
-    search: Annotated[
-        bool, Option("--search", help="Tune the method by grid search, inside each fold.", rich_help_panel=_MODEL)
-    ] = False,
-    keep: Annotated[int, Option(help="Keep only this many features. 0 keeps all.", rich_help_panel=_MODEL)] = 0,
-    select: Annotated[
-        str, Option(help="How --keep ranks features: univariate or trees.", rich_help_panel=_MODEL)
-    ] = "univariate",
-    group: Annotated[
-        str | None, Option(help="The column whose groups are held out. Default: speaker.", rich_help_panel=_MODEL)
-    ] = None,
-    protocol: Annotated[
-        str, Option(help="grouped, or random to add a split that ignores the groups.", rich_help_panel=_MODEL)
-    ] = "grouped",
-    folds: Annotated[int, Option(help="The number of folds.", rich_help_panel=_MODEL)] = 10,
-    seed: Annotated[int, Option(help="Draws other folds.", rich_help_panel=_MODEL)] = 0,
+    search: Annotated[bool, Option("--search", help="Tune the method by grid search, inside each fold.")] = False,
+    keep: Annotated[int, Option(help="Keep only this many features. 0 keeps all.")] = 0,
+    select: Annotated[str, Option(help="How --keep ranks features: univariate or trees.")] = "univariate",
+    group: Annotated[str | None, Option(help="The column whose groups are held out. Default: speaker.")] = None,
+    protocol: Annotated[str, Option(help="grouped, or random to add a split that ignores the groups.")] = "grouped",
+    folds: Annotated[int, Option(help="The number of folds.")] = 10,
+    seed: Annotated[int, Option(help="Draws other folds.")] = 0,
     save: Annotated[Path | None, Option(help="Where to save the model. Default: under OUT/ratings.")] = None,
     jobs: Jobs = None,
     as_json: Json = False,

@@ -83,12 +83,10 @@ def predict_ratings(
     progress: Progress | None = None,
 ) -> Predictions:
     """As `apply_model`, without writing anything but the cache of features."""
-    from phonoflu.ratings.scorer.addon import ScorerAddon
-
     folder, notes = OutputFolder(out), []
     results = folder.results()
     usable = [result for result in results if result.status in USABLE]
-    judge = ScorerAddon(locate_model(model)) if load_model(model).kind == "scorer" else RatingModel.load(model)
+    judge = _open(model)
     try:
         judge.check(folder.settings)
     except UsageError as error:
@@ -102,6 +100,14 @@ def predict_ratings(
     return Predictions(
         folder, results, judge.columns, {each.id: said for each, said in zip(usable, scored, strict=True)}, notes
     )
+
+
+def _open(model: str | Path) -> Addon | RatingModel:
+    if load_model(model).kind != "scorer":
+        return RatingModel.load(model)
+    from phonoflu.ratings.scorer.addon import ScorerAddon
+
+    return ScorerAddon(locate_model(model))
 
 
 def _rate(

@@ -40,7 +40,6 @@ def compare_raters(
     if not target.ratings or not (score or model):
         raise UsageError("Name the ratings with --ratings FILE, and the automatic score with --score or --model.")
     study = load_study(out, target)
-    assert study.ratings is not None
     if not study.ordered:
         raise UsageError(f"List the levels from lowest to highest, such as --levels {','.join(study.levels)}.")
     scores = predict_ratings(out, model).table.set_index("id").reindex(study.table.index) if model else study.table
@@ -58,6 +57,7 @@ def compare_raters(
     ).dropna()
     study = study.without(dict.fromkeys(study.table.index.difference(units.index), f"no {name}"))
 
+    assert study.ratings is not None
     cells, (keys, items, _) = study.ratings.cells, match_items(study.ratings, study.table, study.results)
     values = pd.Series(parse_ratings(cells["text"], study.ratings.place, target.levels).values)
     members = _members(study.ratings, rater_group, groups) | {ALL: cells["rater"].notna()}

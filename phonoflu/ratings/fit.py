@@ -117,7 +117,8 @@ def fit_ratings(
 
 
 def _try(study: Study, candidate: Candidate, protocols: Sequence[Protocol], *, keep: bool) -> _Trial:
-    matrix, held, figures = candidate.matrix, {}, {}
+    matrix, figures = candidate.matrix, {}
+    held: dict[str, HeldOut] = {}
     for each in protocols:
         held[each.name] = experiment.hold_out(study, matrix, candidate.recipe, each, keep=keep and not held)
         figures[each.name] = experiment.held_out_figures(study, matrix, held[each.name], each)
@@ -170,7 +171,7 @@ def _after_choosing(study: Study, trials: Sequence[HeldOut]) -> float:
     predicted = np.empty(len(study.y))
     for others, own in splits(trials[0].folds):
         scores = [experiment.main_figure(study, study.y[others], trial.recordings[others]) for trial in trials]
-        predicted[own] = trials[np.nan_to_num(scores, nan=-math.inf).argmax()].recordings[own]
+        predicted[own] = trials[int(np.nan_to_num(scores, nan=-math.inf).argmax())].recordings[own]
     return experiment.main_figure(study, study.y, predicted)
 
 

@@ -55,7 +55,8 @@ class RatingModel:
         try:
             if about.pop("format") > FORMAT:
                 raise UsageError(f"{path} was made by a newer phonoflu. Upgrade phonoflu to use it.")
-            model = cls(**about | {"predictor": Predictor.unpack(about["predictor"], file.arrays)})
+            about["predictor"] = Predictor.unpack(about["predictor"], file.arrays)
+            model = cls(**about)
         except (KeyError, TypeError) as error:
             raise UsageError(f"{path} is damaged. Fit the model again.") from error
         if model.features.version != model.version:

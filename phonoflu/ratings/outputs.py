@@ -82,7 +82,7 @@ def _plot_tables(
     if len(curve := tables["recordings_curve"].astype(float)):
         counts, fit = ("recordings per speaker", curve["recordings"]), ("held-out R² of speakers (± SD)", curve["r2"])
         plots.plot_curve(folder / "recordings_curve.png", title, counts, fit, curve["sd"])
-    if len(top := tables["importances"].head(_MAX_BARS)):
+    if len(top := tables["importances"].head(_MAX_BARS).replace(0, None).dropna()):
         label, bars = f"fall in held-out {figure} when shuffled", {"": top["importance"].astype(float)}
         plots.plot_bars(folder / "importances.png", title, label, list(top["feature"]), bars)
     if len(models := tables["comparison"]):

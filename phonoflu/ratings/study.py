@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from phonoflu.annotation.tiers import fold
-from phonoflu.corpus.tables import find_column
+from phonoflu.corpus.tables import find_column, read_table
 from phonoflu.errors import UsageError, unknown
 from phonoflu.pipeline.results import OutputFolder, Result
+from phonoflu.pipeline.sheets import MAIN
 from phonoflu.ratings.listeners.layouts import SPEAKER_NAMES, Ratings, read_ratings
-from phonoflu.ratings.listeners.matching import match_names, name_some
+from phonoflu.ratings.listeners.matching import match_names, name_some, one_spelling
 from phonoflu.ratings.listeners.scales import combine, cut_into_levels, is_numeric, parse_ratings, parse_scores
 
 RESULTS_FOLDER = "ratings"
@@ -94,9 +94,14 @@ def load_study(out: str | Path, target: Target, group: str | None = None) -> Stu
     results = {result.id: result for result in folder.results()}
     table = table_of(results.values())
     levels = () if target.cutoffs else target.levels
-    ratings, unmatched, notes = None, [], []
-    if target.ratings:
-        ratings = read_ratings(target.ratings, target.name, target.raters)
+    ratings, notes = None, []
+    unmatched: list[str] = []
+    path, sheet = target.ratings, folder.path / MAIN
+    if not path and _was_added(target.name, table, sheet):
+        path = sheet
+        notes.append(f"The next analysis rewrites {MAIN}. Keep '{target.name}' in a file of its own, for --ratings.")
+    if path:
+        ratings = read_ratings(path, target.name, target.raters)
         parsed = parse_ratings(ratings.cells["text"], ratings.place, levels)
         keys, items, unmatched = match_items(ratings, table, results)
         if parsed.levels and target.standardise:
@@ -117,7 +122,9 @@ def load_study(out: str | Path, target: Target, group: str | None = None) -> Stu
     speaker = speaker_column(table)
     column = speaker if group is None else None if group in ("id", RECORDING) else own_column(folder, table, group)
     ids = table.index.to_numpy(str)
-    groups, speakers = (_labels(table[each]) if each else None for each in (column, speaker))
+    groups, speakers = (
+        one_spelling(_as_text(table[each])).to_numpy(str) if each else None for each in (column, speaker)
+    )
     left_out = {"the name in the ratings file matches no recording": unmatched} if unmatched else {}
     study = Study(
         folder,
@@ -197,6 +204,11 @@ def speaker_column(table: pd.DataFrame) -> str | None:
     return next((column for column in found if (_as_text(table[column]) != "").any()), None)
 
 
+def _was_added(name: str, table: pd.DataFrame, sheet: Path) -> bool:
+    """Whether a column was typed into measures.csv, which the records know nothing of."""
+    return not find_column(table.columns, name) and sheet.is_file() and bool(read_table(sheet, ["id"]).find(name))
+
+
 def _with_attributes(table: pd.DataFrame, ratings: Ratings, items: pd.Series, keys: pd.Series) -> pd.DataFrame:
     """Add the ratings file's columns that describe the recording, such as its speaker."""
     added = {}
@@ -210,9 +222,3 @@ def _with_attributes(table: pd.DataFrame, ratings: Ratings, items: pd.Series, ke
 
 def _as_text(column: pd.Series) -> pd.Series:
     return column.astype(object).where(column.notna(), "").map(str)
-
-
-def _labels(column: pd.Series) -> np.ndarray:
-    """Group names, with one spelling for those that differ only in case."""
-    texts = _as_text(column)
-    return texts.groupby(texts.map(fold)).transform("first").to_numpy(str)

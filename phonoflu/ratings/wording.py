@@ -56,10 +56,10 @@ def fit_sections(fit: Result) -> list[Section]:
         sections.append(_section(title, rows, "model", columns))
     if fit["levels"]:
         rows = [
-            row | {("said", at): count for at, count in enumerate(counts)}
+            row | {f"said{at}": count for at, count in enumerate(counts)}
             for row, counts in zip(fit["per_level"], fit["confusion"], strict=True)
         ]
-        said = {("said", at): f"as {level}" for at, level in enumerate(fit["levels"])}
+        said = {f"said{at}": f"as {level}" for at, level in enumerate(fit["levels"])}
         columns = said | {name: label for name, label in names.items() if name != main}
         sections.append(_section(f"Each rated level, as predicted ({fit['protocol']})", rows, "level", columns))
     return [*sections, _overview(fit)]
@@ -126,10 +126,10 @@ def _figures(fit: Result) -> dict[str, str]:
     return _LEVEL_FIGURES if fit["levels"] else _SCORE_FIGURES
 
 
-def _section(title: str, rows: Sequence[Result], name: str, columns: Mapping[Any, str]) -> Section:
+def _section(title: str, rows: Sequence[Result], name: str, columns: Mapping[str, str]) -> Section:
     """Columns without any value are left out."""
     shown = {key: label for key, label in columns.items() if any(_cell(row.get(key)) for row in rows)}
-    is_p = {key: "p" in str(key).split("_") for key in shown}
+    is_p = {key: "p" in key.split("_") for key in shown}
     cells = [[row[name], *((_p if is_p[key] else _cell)(row.get(key)) for key in shown)] for row in rows]
     return title, ["", *shown.values()], cells
 

@@ -155,6 +155,12 @@ def test_speakers_ratings_reach_their_recordings(out, table, tmp_path):
     assert list(rated) == pytest.approx(list(table.groupby("speaker")["fluency"].transform("mean")))
 
 
+def test_a_rating_typed_into_measures_csv_is_used(out, table):
+    table.to_csv(out / "measures.csv")
+    options = ("--target", "fluency", "--features", "dejong2021")
+    assert run_json("fit", out, *options)["r"] == pytest.approx(run_json("fit", out, *RATINGS, *options)["r"])
+
+
 def test_without_speakers_the_result_says_so(out):
     assert "Each recording is its own group" in run("fit", out, *RATINGS, "--group", "id", "--features", "fontan2018")
 

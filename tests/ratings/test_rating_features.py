@@ -49,7 +49,7 @@ def test_the_34_features_describe_a_tone_and_white_noise():
     noise = named(spectral_set(), Audio.from_samples(np.random.default_rng(0).normal(0, 0.1, 5 * RATE)))
     expected = {"centroid": 4000, "spread": 8000 / 12**0.5, "rolloff": 7200, "spectral_entropy": np.log2(10)}
     assert {name: noise[name] for name in expected} == pytest.approx(expected, rel=0.03)
-    assert noise["flux"] > found["flux"]
+    assert noise["flux"] == pytest.approx(2 * (4 / np.pi - 1) / 401, rel=0.1)  # twice the variance of Rayleigh shares
 
 
 def test_the_papers_windows_of_a_40_second_recording():

@@ -18,7 +18,9 @@ PINGOUIN_ICC = [0.165742, 0.289764, 0.714841, 0.442797, 0.620051, 0.909316]  # i
 
 
 def test_reliability_agrees_with_pingouin_and_scipy(tmp_path):
-    pd.DataFrame(JUDGED, list("abcdef"), list("PQRS")).to_csv(tmp_path / "r.csv", index_label="id")
+    pd.DataFrame([*JUDGED, JUDGED.sum(axis=0)], [*"abcdef", "Total"], list("PQRS")).to_csv(
+        tmp_path / "r.csv", index_label="id"
+    )
     (found,) = rater_reliability(tmp_path / "r.csv", aggregate="median", save=tmp_path / "median.csv")["dimensions"]
     assert list(found["icc"].values()) == pytest.approx(PINGOUIN_ICC, abs=1e-6)
     assert found["alpha"] == pytest.approx(4 / 3 * (1 - JUDGED.var(axis=0).sum() / JUDGED.sum(axis=1).var()))

@@ -87,6 +87,11 @@ def test_a_faulty_file_is_refused_with_the_cause(text, message, saved):
         means(saved(text), "fluency")
 
 
+def test_one_rater_may_be_spelled_in_several_ways(saved):
+    cells = read_ratings(saved("id,rater,fluency\na,Zoé,1\nb,ZOE\u0301,2\nc,zoé.,3\nc,Zoe,3")).cells
+    assert list(cells["rater"]) == ["Zoé"] * 3 + ["Zoe"]
+
+
 def test_names_match_as_people_and_spreadsheets_write_them():
     known = ["007", "class1/Ana", "class1/bo", "class2/bo", "émile", "01", "001"]
     names = ["7", "ANA.wav", r"C:\study\class2\bo.mp3", "e\u0301mile", "01", "bo", "1", "class2/Ana", "zed"]

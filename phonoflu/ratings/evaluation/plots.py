@@ -47,7 +47,7 @@ def plot_scatter(path: Path, title: str, truth: np.ndarray, predicted: np.ndarra
         if varies(predicted):
             slope, offset = np.polyfit(predicted, truth, 1)
             axes.plot(ends, slope * ends + offset, color=COLOURS[1], label=f"y = {slope:.2f}x {offset:+.2f}")
-        axes.legend(frameon=False)
+        axes.legend(frameon=False, loc="upper left")
 
 
 def plot_confusion(path: Path, title: str, counts: np.ndarray, levels: Sequence[str]) -> None:

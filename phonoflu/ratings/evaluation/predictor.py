@@ -104,7 +104,7 @@ def _lstm(x: np.ndarray, inputs: np.ndarray, recurrent: np.ndarray, bias: np.nda
     return np.stack(outputs, axis=1)
 
 
-OPERATIONS: dict[str, Callable[..., np.ndarray]] = {
+OPERATIONS: dict[str, Callable[..., Any]] = {
     "chain": _chain,
     "mean": lambda x, *parts: np.mean([part(x) for part in parts], axis=0),
     "switch": _switch,

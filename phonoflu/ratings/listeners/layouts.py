@@ -10,6 +10,7 @@ import pandas as pd
 
 from phonoflu.corpus.tables import Table, find_column, read_table
 from phonoflu.errors import UsageError, unknown
+from phonoflu.ratings.listeners.matching import one_spelling
 from phonoflu.ratings.listeners.scales import is_numeric
 
 SPEAKER_NAMES = ("speaker", "speaker_id", "talker", "learner", "student", "participant", "participant_id", "subject")
@@ -17,8 +18,8 @@ _ID_NAMES = ("id", "recording", "recording_id", "file", "filename", "audio", "st
 _RATER_NAMES = ("rater", "rater_id", "judge", "judge_id", "listener", "listener_id", "assessor", "annotator")
 _DIMENSION_NAMES = ("dimension", "criterion", "scale", "aspect", "measure", "variable", "question")
 _VALUE_NAMES = ("rating", "score", "value", "grade", "response")
-_SUMMARIES = re.compile(r"mean|average|avg|median|sd|std|stdev|sum|min|max|n|comments?|notes?", re.IGNORECASE)
-_RATER = r"(?:(?:rater|judge|listener|assessor|annotator|expert)[\W_]*[^\W_]+|[rjl][\W_]*\d+)"
+SUMMARIES = re.compile(r"total|mean|average|avg|median|sd|std|stdev|sum|min|max|n|comments?|notes?", re.IGNORECASE)
+_RATER = r"(?:(?:rater|judge|listener|assessor|annotator|expert)[\W_]*[^\W_]+|[rj][\W_]*\d+)"
 _WIDE_NAMES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -70,6 +71,7 @@ def read_ratings(path: str | Path, target: str | None = None, raters: Sequence[s
         cells = _item_rows(
             table, frame.drop(columns=[speaker] if speaker not in (None, key) else []), key, target, raters
         )
+    cells = cells.assign(**{name: one_spelling(cells[name]) for name in ("item", "rater", "dimension")})
     cells = cells[cells["text"] != ""]
     if rater and raters:
         for name in set(raters) - set(cells["rater"]):
@@ -95,7 +97,7 @@ def _item_rows(table: Table, frame: pd.DataFrame, key: str, target: str | None, 
     if dimension and (is_numeric(frame[dimension]) or (target and target != value and table.find(target))):
         dimension = None
     others = [name for name in frame.columns if name not in (key, rater, dimension)]
-    numeric = [name for name in others if is_numeric(frame[name]) and not _SUMMARIES.fullmatch(name)]
+    numeric = [name for name in others if is_numeric(frame[name]) and (rater or not SUMMARIES.fullmatch(name))]
     repeat = frame.groupby([key, dimension] if dimension else key).cumcount() + 1
     who = frame[rater] if rater else repeat.astype(str)  # raters who are not named count in order of rows
     if dimension:
@@ -108,8 +110,8 @@ def _item_rows(table: Table, frame: pd.DataFrame, key: str, target: str | None, 
             raise unknown(f"dimension in {table.path.name} named", target, found)
         if target == value and len(found) > 1:
             raise UsageError(f"{table.path.name} has several dimensions. Choose a target from: {', '.join(found)}.")
-        wanted = target and find_column(found, target)
-        return cells[cells["dimension"].map(lambda name: bool(find_column([name], wanted)))] if wanted else cells
+        wanted = [name for name in found if target and find_column([name], target)]
+        return cells[cells["dimension"].isin(wanted or found)]
     if raters and not rater:
         return _stack([_cells(frame[key], name, target or UNNAMED, frame[name]) for name in map(table.column, raters)])
     if target and (rater or find_column(others, target)):
@@ -129,7 +131,7 @@ def _named_for(target: str, columns: list[str], table: Table) -> dict[str, tuple
     patterns = (rf"{word}(?:[\W_]+|(?=\d))(.+?)\W*", rf"(.+?)[\W_]+{word}\W*", rf"({_RATER})")
     for pattern in patterns:
         found = {name: match[1] for name in columns if (match := re.fullmatch(pattern, name, re.IGNORECASE))}
-        if found := {name: by for name, by in found.items() if not _SUMMARIES.fullmatch(by)}:
+        if found := {name: by for name, by in found.items() if not SUMMARIES.fullmatch(by)}:
             return {name: (target, by) for name, by in found.items()}
     problem = unknown(f"column in {table.path.name} named", target, columns)
     raise UsageError(f"{problem} If each rater has a column, name them: --rater NAME --rater NAME.")
@@ -142,7 +144,7 @@ def _split_names(columns: list[str]) -> dict[str, tuple[str, str]]:
         found = {name: (match["dimension"] or UNNAMED, match["rater"]) for name, match in matches.items()}
         if len({by for _, by in found.values()}) == 1 and pattern is _WIDE_NAMES[-1]:
             found = {name: (by, about) for name, (about, by) in found.items()}
-        found = {name: pair for name, pair in found.items() if not _SUMMARIES.fullmatch(pair[1])}
+        found = {name: pair for name, pair in found.items() if not SUMMARIES.fullmatch(pair[1])}
         sizes = Counter(about for about, _ in found.values())
         if found := {name: pair for name, pair in found.items() if sizes[pair[0]] > 1}:
             return found

@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import PurePosixPath
 
+import pandas as pd
+
 from phonoflu.corpus.recordings import AUDIO_SUFFIXES
 
 _SHOWN = 8
@@ -14,7 +16,8 @@ def match_names(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
 
     Case, an audio extension, leading zeros and folders are ignored in turn, for as long as only one candidate fits.
     """
-    known, open_names, matched = set(known), set(names), {}
+    known, open_names = set(known), set(names)
+    matched: dict[str, str] = {}
     spellings: tuple[Callable[[str], str], ...] = (str, _plain, _without_zeros)
     for spell in spellings:
         index = _unique((spell(each), each) for each in known)
@@ -27,6 +30,13 @@ def match_names(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
         if found := tails.get(_plain(name)) or next(filter(None, map(whole.get, _tails(name))), None):
             matched[name] = found
     return matched
+
+
+def one_spelling(names: pd.Series) -> pd.Series:
+    """Names that differ only in case, spacing, Unicode form or a final full stop all get their first spelling."""
+    first: dict[str, str] = {}
+    keys = {name: " ".join(unicodedata.normalize("NFKC", name).casefold().split()) for name in names.unique()}
+    return names.map({name: first.setdefault(key.removesuffix("."), name) for name, key in keys.items()})
 
 
 def name_some(names: Sequence[str]) -> str:

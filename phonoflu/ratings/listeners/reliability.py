@@ -14,7 +14,7 @@ from phonoflu.errors import UsageError
 from phonoflu.plain import plain
 from phonoflu.ratings.evaluation.metrics import correlation_p, normality, spearman
 from phonoflu.ratings.evaluation.uncertainty import bootstrap_interval
-from phonoflu.ratings.listeners.layouts import Ratings, read_ratings
+from phonoflu.ratings.listeners.layouts import SUMMARIES, UNNAMED, Ratings, read_ratings
 from phonoflu.ratings.listeners.scales import combine, parse_ratings
 
 MIN_SHARED = 3
@@ -38,8 +38,9 @@ def rater_reliability(
     read = read_ratings(ratings, target, raters)
     if save and Path(save).exists() and Path(save).samefile(ratings):
         raise UsageError(f"Saving to {save} would overwrite the ratings. Choose another name.")
+    summary = read.cells["item"].str.fullmatch(SUMMARIES)
     dimensions, combined = [], {}
-    for name, cells in read.cells.groupby("dimension", sort=False):
+    for name, cells in read.cells[~summary].groupby("dimension", sort=False):
         values = _scores(Ratings(read.table, cells, read.by_speaker), levels)
         combined[name] = combine(values, cells["item"], cells["rater"], aggregate, standardise=standardise)
         matrix = values.groupby([cells["item"], cells["rater"]]).mean().dropna().unstack()
@@ -50,7 +51,15 @@ def rater_reliability(
         write_frame(
             Path(save), pd.DataFrame(combined).rename_axis("speaker" if read.by_speaker else "id").reset_index()
         )
-    return plain({"aggregate": aggregate, "dimensions": dimensions})
+    left_out = {"a summary row": list(read.cells["item"][summary].unique())} if summary.any() else {}
+    notes = [
+        f"{one['dimension']} has one rater, so there is no agreement to measure."
+        if len(one["raters"]) == 1
+        else f"These columns were taken as raters: {', '.join(one['raters'])}. Choose others with --rater."
+        for one in dimensions
+        if len(one["raters"]) == 1 or (one["dimension"] == UNNAMED and set(one["raters"]) <= set(read.table.columns))
+    ]
+    return plain({"aggregate": aggregate, "dimensions": dimensions, "left_out": left_out, "notes": notes})
 
 
 def _scores(ratings: Ratings, levels: Sequence[str]) -> pd.Series:

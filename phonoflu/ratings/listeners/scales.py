@@ -80,7 +80,7 @@ def parse_ratings(texts: pd.Series, place: Callable[[int], str], levels: Sequenc
         examples = ", ".join(f"'{text}'" for text in list(spelled.values())[:3])
         raise UsageError(f"The ratings are not numbers, and too varied for levels (over {MAX_LEVELS}): {examples}, ...")
     known = ([key for key in map(_level_key, order) if key in spelled] for order in _ORDERS)
-    order = keys or next((found for found in known if len(found) == len(spelled)), None)
+    order = keys or next((found for found in known if len(found) == len(spelled)), [])
     codes = {key: code for code, key in enumerate(order or sorted(spelled))}
     values = texts.map({text: codes.get(_level_key(text), math.nan) for text in texts.unique()}).to_numpy(float)
     return Parsed(values, tuple(spelled[key] for key in codes), ordered=bool(order) or len(codes) == 2)

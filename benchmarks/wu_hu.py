@@ -1,0 +1,156 @@
+"""Wu & Hu's fluency experiment on avalinguo, and their pronunciation experiments on speechocean762."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.regressions import Analyses, analyses_from_arguments
+from benchmarks.speech_tools import print_markdown
+from phonoflu.ratings import experiment
+from phonoflu.ratings.candidates import Candidate, Features, build_candidates
+from phonoflu.ratings.evaluation.metrics import score_metrics
+from phonoflu.ratings.experiment import Protocol
+from phonoflu.ratings.features.matrix import Matrix
+from phonoflu.ratings.features.windows import PAPER_SPEEDS
+from phonoflu.ratings.methods.fitting import WITHIN, Recipe
+from phonoflu.ratings.study import Study, Target, load_study
+
+MFCCS = (5, 10, 12, 20)
+TABLES_2_AND_3 = {  # the paper's accuracy with 20 MFCCs alone, and with all 23 features
+    "svm": (94.39, 94.39),
+    "forest": (92.29, 93.45),
+    "mlp": (92.05, 92.52),
+    "cnn": (93.69, 92.75),
+    "rnn": (87.0, 89.01),
+}
+TABLES_5_AND_6 = {"forest": (93.8, 99.3), "bayes": (79.1, 76.3), "knn": (97.8, 99.9), "svm": (95.1, 98.8)}
+TABLE_7 = {"linear": 0.403, "ridge": 0.403, "lasso": 0.393, "svr": 0.406, "rfr": 0.929}
+CUTOFFS = (7.5, 9)
+SHIFT = 2.5
+SUBSET_SPEAKERS, SUBSET_SENTENCES = 100, 8
+PROTOCOLS = ("random", "grouped")
+FEWER_FOLDS = 5  # for the networks and the larger corpus
+
+
+def extract(study: Study, features: Features) -> tuple[Study, Candidate]:
+    study, (candidate,) = build_candidates(study, features, [], Recipe("linear"), None, None)
+    return study, candidate
+
+
+def predictions(study: Study, matrix: Matrix, recipe: Recipe, folds: int) -> list[np.ndarray]:
+    return [experiment.hold_out(study, matrix, recipe, Protocol(name, folds)).recordings for name in PROTOCOLS]
+
+
+def accuracies(study: Study, matrix: Matrix, recipe: Recipe, folds: int = FEWER_FOLDS) -> str:
+    return " / ".join(f"{100 * np.mean(said == study.y):.1f}" for said in predictions(study, matrix, recipe, folds))
+
+
+def r_squared(study: Study, found: Sequence[np.ndarray], rows: Any = slice(None)) -> str:
+    return " / ".join(f"{score_metrics(study.y[rows], said[rows])['r2']:z.2f}" for said in found)
+
+
+def fluency_tables(out: Path) -> None:
+    study, candidate = extract(load_study(out, Target("level"), "conversation"), Features(["mfcc23"]))
+    whole = candidate.matrix
+    matrices = [*(replace(whole, x=whole.x[:, :count]) for count in MFCCS), whole]
+    print(f"Tables 2 and 3: accuracy (%) on {len(study.y)} clips, random split / unseen conversations\n")
+    print_markdown(
+        ["Method", *(f"{count} MFCCs" for count in MFCCS), "The paper, 20", "All 23", "The paper, 23"],
+        (
+            [f"`{method}`", *cells[:-1], alone, cells[-1], full]
+            for method, (alone, full) in TABLES_2_AND_3.items()
+            for folds in [FEWER_FOLDS if method in ("cnn", "rnn") else Protocol().folds]
+            for cells in [[accuracies(study, matrix, Recipe(method), folds) for matrix in matrices]]
+        ),
+    )
+
+
+def feature_sets(out: Path) -> None:
+    rows, protocol = [], Protocol()
+    for name in ("mfcc23", "spectral34", "measures", "encoder"):
+        study, candidate = extract(load_study(out, Target("level"), "conversation"), Features([name]))
+        held = experiment.hold_out(study, candidate.matrix, candidate.recipe, protocol)
+        found = experiment.held_out_figures(study, candidate.matrix, held, protocol)
+        interval = "{:.0%} to {:.0%}".format(*found["interval"])
+        speakers = f"{found['per_speaker']['accuracy']:.0%} of {found['per_speaker']['n']}"
+        rows.append([f"`{name}`, `{candidate.recipe.method}`", f"{found['accuracy']:.1%}", interval, speakers])
+    rows.append(
+        ["the commonest level", f"{experiment.baselines(study, protocol)['commonest']['accuracy']:.1%}", "", ""]
+    )
+    print("Each feature set with its default method, on unseen conversations\n")
+    print_markdown(["Model", "Clips", "95% interval", "Speakers"], rows)
+
+
+def subset(study: Study) -> Study:
+    """The first sentences of evenly spaced speakers."""
+    speakers, table = np.unique(study.groups), study.table
+    chosen = speakers[np.linspace(0, len(speakers) - 1, SUBSET_SPEAKERS).astype(int)]
+    kept = np.isin(study.groups, chosen) & (table.groupby("speaker").cumcount() < SUBSET_SENTENCES)
+    return study.without(dict.fromkeys(table.index[~kept], "not in the subset"))
+
+
+def pronunciation_tables(out: Path) -> None:
+    plain = Features(["spectral34"])
+    scores, everything = extract(load_study(out, Target("accuracy")), plain)
+    variants = (plain, replace(plain, speeds=PAPER_SPEEDS), replace(plain, speeds=PAPER_SPEEDS, shift=SHIFT))
+    sets = [(scores, everything), *(extract(subset(scores), features) for features in variants)]
+    levels = [(study.as_levels(CUTOFFS), candidate.matrix) for study, candidate in sets]
+    for study, matrix in levels:
+        shares = np.bincount(study.y.astype(int)) / len(study.y)
+        print(f"{len(study.y)} sentences, {len(matrix.x)} windows; levels' shares {shares.round(3)}")
+    print("\nTables 5 and 6: accuracy (%), random split / unseen speakers\n")
+    print_markdown(
+        ["Method", "All", "The paper", "Subset", "With speeds", "With speeds and shift", "The paper, augmented"],
+        (
+            [f"`{method}`", cells[0], first, *cells[1:], augmented]
+            for method, (first, augmented) in TABLES_5_AND_6.items()
+            for cells in [[accuracies(study, matrix, Recipe(method)) for study, matrix in levels]]
+        ),
+    )
+
+    def regression_row(method: str) -> list[object]:
+        direct = [
+            r_squared(study, predictions(study, each.matrix, Recipe(method), FEWER_FOLDS))
+            for study, each in (*sets[:2], sets[-1])
+        ]
+        within = predictions(scores, everything.matrix, Recipe(WITHIN + method, cutoffs=CUTOFFS), FEWER_FOLDS)
+        return [f"`{method}`", direct[0], TABLE_7[method], *direct[1:], r_squared(scores, within)]
+
+    print("Table 7, and Table 8 with the predicted class: R², random split / unseen speakers\n")
+    print_markdown(
+        ["Method", "All", "The paper", "Subset", "With speeds and shift", "All, within the predicted class"],
+        map(regression_row, TABLE_7),
+    )
+    within_true_classes(scores, everything.matrix, levels[0][0])
+
+
+def within_true_classes(scores: Study, matrix: Matrix, levels: Study) -> None:
+    """Table 8 as the paper has it. No new recording can be scored so, because its class is not known."""
+    found = {method: np.zeros((len(PROTOCOLS), len(scores.y))) for method in TABLE_7}
+    classes = [levels.y == code for code in range(len(levels.levels))]
+    for rows in classes:
+        own = scores.without(dict.fromkeys(scores.table.index[~rows], "another class"))
+        for method, said in found.items():
+            said[:, rows] = predictions(own, matrix.only(rows), Recipe(method), FEWER_FOLDS)
+    varied = {level: rows for level, rows in zip(levels.levels, classes, strict=True) if np.ptp(scores.y[rows])}
+    print("Table 8 with the true class given: R², random split / unseen speakers\n")
+    print_markdown(
+        ["Method", *varied, "All classes pooled"],
+        (
+            [f"`{method}`", *(r_squared(scores, list(said), rows) for rows in (*varied.values(), slice(None)))]
+            for method, said in found.items()
+        ),
+    )
+
+
+def main(analysed: Analyses) -> None:
+    fluency_tables(analysed("avalinguo", "default"))
+    feature_sets(analysed("avalinguo", "default"))
+    pronunciation_tables(analysed("speechocean762", "fontan2018"))
+
+
+if __name__ == "__main__":
+    main(analyses_from_arguments(__doc__, "wu_hu"))

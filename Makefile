@@ -6,7 +6,7 @@ PHONOFLU ?= $(BIN)/phonoflu
 # With a PHONOFLU of your own, no environment is made here.
 SETUP := $(if $(filter file,$(origin PHONOFLU)),.venv/installed)
 STAGES := phrases nuclei syllables filled_pauses segments pseudo_syllables
-FIGURES := dejong2021 fbds agreement pauses nuclei fillers regressions scorer wu_hu mistakes
+FIGURES := fbds agreement pauses nuclei fillers regressions scorer wu_hu mistakes
 
 # These reach the shell through the environment, so that spaces, quotes and $ in them stay text.
 override INPUT := $(value INPUT)

@@ -1,6 +1,7 @@
 """Writing files whole or not at all, and reading text."""
 
 import hashlib
+import locale
 import os
 import secrets
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 DRAFT_SUFFIX = ".phonoflu-draft"
-# Of the Latin code pages only the Western one: a few accented names are too little to tell them apart.
+# Of the Latin code pages, only the Western one and this computer's: a few accented names cannot tell them apart.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "gb18030", "cp932", "cp949")
 
 
@@ -40,9 +41,8 @@ def read_text(path: Path) -> str:
     import chardet
 
     data = path.read_bytes()
-    return data.decode(
-        chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-    )
+    guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=[*_ENCODINGS, locale.getencoding()])
+    return data.decode(guess["encoding"] or "utf-8")
 
 
 def file_digest(path: Path) -> str:

@@ -12,10 +12,10 @@ from phonoflu.pipeline.plan import Plan, choose_stages
 from phonoflu.pipeline.presets import preset_name
 from phonoflu.pipeline.settings import resolve
 
-_METHOD_OF_KIND = {
-    "fillers": ("filled_pauses", "encoder"),
-    "glm": ("filled_pauses", "glm"),
-    "nuclei": ("nuclei", "network"),
+_METHODS_OF_KIND = {
+    "fillers": {"filled_pauses": "encoder"},
+    "glm": {"filled_pauses": "glm"},
+    "nuclei": {"phrases": "adaptive", "nuclei": "network"},
 }
 _ADDON_OF_KIND = {
     "rating": "phonoflu.ratings.addon:RatingAddon",
@@ -32,20 +32,21 @@ def make_plan(
     models: Sequence[str | Path] = (),
 ) -> Plan:
     """A model either becomes a stage's method or adds columns of its own, as its kind says."""
-    overrides, addons = dict(overrides), {}
-    for name in map(portable_name, models):
+    chosen: dict[str, str] = {}
+    addons = {}
+    for name in dict.fromkeys(map(portable_name, models)):
         kind = load_model(name).kind
-        if kind in _METHOD_OF_KIND:
-            stage, method = _METHOD_OF_KIND[kind]
-            if overrides.setdefault(f"{stage}.model", name) != name:
-                raise UsageError(f"Two models were given for {stage}. Choose one.")
-            overrides[f"{stage}.method"] = method
+        if kind in _METHODS_OF_KIND:
+            for stage, method in _METHODS_OF_KIND[kind].items():
+                if f"{stage}.model" in chosen:
+                    raise UsageError(f"Two models were given for {stage}. Choose one.")
+                chosen |= {f"{stage}.method": method, f"{stage}.model": name}
         elif kind in _ADDON_OF_KIND:
             module, _, attribute = _ADDON_OF_KIND[kind].partition(":")
             addons[name] = getattr(import_module(module), attribute)(locate_model(name))
         else:
             raise UsageError(f"{name} is a '{kind}' model, which this phonoflu does not know. Upgrade phonoflu.")
-    settings = resolve(preset, overrides)
+    settings = resolve(preset, {**overrides, **chosen})
     _check_stage_models(settings)
     _check_addons(list(addons.values()), settings)
     compared = tuple(make_plan(other, {}) for other in dict.fromkeys(map(preset_name, compare)))
@@ -59,10 +60,11 @@ def portable_name(model: str | Path) -> str:
 
 
 def _check_stage_models(settings: dict[str, Any]) -> None:
-    for kind, (stage, method) in _METHOD_OF_KIND.items():
-        if settings[f"{stage}.method"] == method and (model := settings.get(f"{stage}.model")):
-            settings[f"{stage}.model"] = portable_name(model)
-            load_model(model, kind)
+    for kind, methods in _METHODS_OF_KIND.items():
+        for stage, method in methods.items():
+            if settings[f"{stage}.method"] == method and (model := settings[f"{stage}.model"]):
+                settings[f"{stage}.model"] = portable_name(model)
+                load_model(model, kind)
 
 
 def _check_addons(addons: Sequence[Addon], settings: Mapping[str, Any]) -> None:

@@ -88,6 +88,7 @@ def _open(path: Path) -> Iterator["av.container.InputContainer"]:
             raise InputError(f"{path.name} is empty (0 bytes).")
         # A playlist in disguise could otherwise make FFmpeg open other files, or the network.
         options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
+        options["max_probe_packets"] = "1"  # searching a WAV file for hidden codecs would take longer than decoding it
         container = av.open(f"file:{path}", options=options, metadata_errors="ignore")
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from error

@@ -105,9 +105,9 @@ def _listed_in(path: Path, grids: "_TextGridFinder") -> Iterator[Recording]:
     for line, row in zip(table.lines, table.rows, strict=True):
         cells = dict(row)
         audio_cell, name, grid_cell = (cells.pop(column or "", "") for column in (audio_column, id_column, grid_column))
-        if not audio_cell:
+        if not audio_cell and not name:
             raise UsageError(f"{path}, line {line}: the column '{audio_column}' is empty. Fill it or delete the row.")
-        audio = _listed_path(path, audio_cell)
+        audio = _listed_path(path, audio_cell or f"(the empty cell on line {line})")  # fails as a missing file would
         name = unicodedata.normalize("NFC", name.replace("\\", "/"))
         name = name or id_below(path.parent if audio.is_relative_to(path.parent) else audio.parent, audio)
         if any(part[:1] in ("", ".") or ":" in part or not part.isprintable() for part in name.split("/")):

@@ -36,7 +36,7 @@ def syllable_features(
     spans = _analysis_spans(audio, phrases, nuclei, syllables)
     if not spans:
         return {name: np.zeros(0) for name in COLUMNS}
-    chain = _chain(audio.sound, spans)
+    chain = chain_syllables(audio.sound, spans)
     median_hertz = _median(sound_pitch(chain, PITCH_CEILING))
     if math.isnan(median_hertz):
         median_hertz = NEUTRAL_PITCH
@@ -67,7 +67,7 @@ def _analysis_spans(audio: Audio, phrases: IntervalTier, nuclei: PointTier, syll
     return [Interval(starts.get(start, start), ends.get(end, end)) for start, end, _ in syllables.labelled]
 
 
-def _chain(sound: "Sound", spans: Sequence[Interval]) -> "Sound":
+def chain_syllables(sound: "Sound", spans: Sequence[Interval]) -> "Sound":
     """The spans joined by Praat itself: the last digit of the chain's pitch moves the formant frames."""
     import parselmouth
 

@@ -8,10 +8,11 @@ import pytest
 import phonoflu
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.textgrid import read_textgrid
+from phonoflu.annotation.tiers import Interval
 from phonoflu.pipeline.graph import analyze_audio
 from phonoflu.pipeline.presets import PRESETS
 from phonoflu.pipeline.settings import resolve
-from phonoflu.stages.syllable_features import syllable_features
+from phonoflu.stages.syllable_features import chain_syllables, syllable_features
 
 VARIANTS = {
     "english": {},
@@ -100,11 +101,8 @@ def test_what_crashed_the_scripts_gives_a_row(data, preset, encoder):
 
 
 def test_more_syllables_than_praat_has_room_for_objects():
-    from phonoflu.annotation.tiers import Interval
-    from phonoflu.stages.syllable_features import _chain
-
     sound = parselmouth.Sound(np.ones(4000 * 400), 4000)
-    chain = _chain(sound, [Interval(at * 0.03, at * 0.03 + 0.02) for at in range(11_000)])
+    chain = chain_syllables(sound, [Interval(at * 0.03, at * 0.03 + 0.02) for at in range(11_000)])
     assert chain.duration == pytest.approx(11_000 * 0.01, rel=0.01)
 
 

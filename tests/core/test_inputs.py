@@ -84,7 +84,7 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
         ("id,audio\nC:x,a.wav\n", "cannot name a file"),
         ("id,audio\n.phonoflu/run,a.wav\n", "cannot name a file"),
         ("id,audio\nx,a.wav\nX,b.wav\n", "lines 2 and 3"),
-        ("id,audio\nx,\n", "line 2: the column 'audio' is empty"),
+        ("speaker,audio\nx,\n", "line 2: the column 'audio' is empty"),
         ("id,speaker\nx,y\n", "needs a column 'audio'"),
         ("audio,Audio\nx,y\n", "more than one column"),
         ("id,audio\nx,a.wav\ny,b,c.wav\n", "line 3: more cells"),

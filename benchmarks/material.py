@@ -1,0 +1,38 @@
+"""Audio to time phonoflu on: real L2 speech if the corpora are at hand, or else the synthetic demo study."""
+
+import os
+import wave
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import soxr
+
+from benchmarks.speech_tools import corpus
+from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.corpus.manifests import ROOT_VARIABLE
+from phonoflu.corpus.recordings import find_recordings
+from phonoflu.demo import DATA
+
+PIECE = 5
+"""Recordings are made of pieces of this many seconds."""
+
+
+@cache
+def speech() -> np.ndarray:
+    recordings = corpus("avalinguo") if os.environ.get(ROOT_VARIABLE) else find_recordings([DATA / "study"])
+    return np.concatenate([Audio.from_file(recording.audio).samples for recording in recordings[::4]])
+
+
+def write_recordings(folder: Path, count: int, seconds: int, rate: int = RATE, channels: int = 1) -> Path:
+    """16-bit WAV files of the speech, which starts again, a little shifted, when it has run out."""
+    folder.mkdir(parents=True)
+    source, at = speech(), 0
+    for number in range(count):
+        with wave.open(str(folder / f"{number:04}.wav"), "wb") as file:
+            file.setparams((channels, 2, rate, 0, "NONE", ""))
+            for _ in range(seconds // PIECE):
+                piece = soxr.resample(source.take(range(at, at + PIECE * RATE), mode="wrap"), RATE, rate)
+                file.writeframesraw((piece * 25_000).clip(-32768, 32767).astype(np.int16).repeat(channels).tobytes())
+                at += PIECE * RATE
+    return folder

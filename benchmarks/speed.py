@@ -1,0 +1,134 @@
+"""Speed and memory, as ratios within one run. Name the parts to run; by default, all but `hours`."""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import ArgumentParser
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import psutil
+from threadpoolctl import threadpool_limits
+
+import phonoflu
+from benchmarks.baseline import baseline_seconds
+from benchmarks.material import write_recordings
+from benchmarks.speech_tools import cpu_seconds, print_markdown
+from phonoflu.demo import DATA
+from phonoflu.plugin import install_plugin
+
+COMMAND = (sys.executable, "-m", "phonoflu")
+
+
+def wall_seconds(*call: object) -> float:
+    start = time.perf_counter()
+    subprocess.run(list(map(str, call)), check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def fresh(scratch: Path) -> Path:
+    return Path(tempfile.mkdtemp(dir=scratch))
+
+
+def cpu(scratch: Path) -> None:
+    """The whole Python call, with decoding, TextGrids, tables and report, on one core and with the models loaded."""
+    rows = []
+    for rate in (16_000, 44_100, 48_000):
+        for count, seconds in ((2, 300), (60, 5)):
+            folder = write_recordings(scratch / f"{rate}-{seconds}", count, seconds, rate)
+            minutes, baseline = count * seconds / 60, sum(map(baseline_seconds, sorted(folder.iterdir())))
+            row: list[object] = [f"{count} × {seconds} s", f"{rate / 1000:g} kHz", f"{baseline / minutes:.2f}"]
+            for preset in ("default", "dejong2021"):
+                phonoflu.analyze(DATA / "demo.flac", preset=preset)
+                with threadpool_limits(1):
+                    ours = cpu_seconds(partial(phonoflu.analyze, folder, fresh(scratch), preset=preset, jobs=0), runs=1)
+                row += [f"{ours / minutes:.2f}", f"{baseline / ours:.2f}×"]
+            rows.append(row)
+    print("CPU seconds per minute of audio, and speed against the baseline\n")
+    print_markdown(["Audio", "Rate", "Baseline", "default", "Speed", "dejong2021", "Speed"], rows)
+
+
+def cores(scratch: Path) -> None:
+    """Two workers against one, and a run with nothing to do against the first."""
+    rows = []
+    for count, seconds in ((1000, 5), (16, 300)):
+        analyze = (*COMMAND, "analyze", write_recordings(scratch / str(seconds), count, seconds), "-o")
+        one, out = wall_seconds(*analyze, fresh(scratch), "--jobs", 1), fresh(scratch)
+        two = wall_seconds(*analyze, out, "--jobs", 2)
+        again = min(wall_seconds(*analyze, out) for _ in range(3))
+        rows.append([f"{count} × {seconds} s", f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×", f"{again / two:.1%}"])
+    print_markdown(["Audio", "1 worker, s", "2 workers, s", "Gain", "Unchanged, of the first run"], rows)
+
+
+def latency(scratch: Path) -> None:
+    """One recording of 10 s through each interface: the median wall time of five runs."""
+    audio = write_recordings(scratch / "one", 1, 10, 48_000) / "0000.wav"
+    make = (
+        "make",
+        "-C",
+        Path(__file__).parents[1],
+        "measures",
+        f"PHONOFLU={Path(sys.executable).with_name('phonoflu')}",
+    )
+
+    def in_python() -> float:
+        start = time.perf_counter()
+        phonoflu.analyze(audio, fresh(scratch))
+        return time.perf_counter() - start
+
+    ways: dict[str, Callable[[], float]] = {
+        "`phonoflu --help`": partial(wall_seconds, *COMMAND, "--help"),
+        "`phonoflu analyze`": lambda: wall_seconds(*COMMAND, "analyze", audio, "-o", fresh(scratch)),
+        "`phonoflu.analyze`, after its first call": in_python,
+    }
+    if shutil.which("make"):
+        ways["`make measures`"] = lambda: wall_seconds(*make, f"INPUT={audio}", f"OUT={fresh(scratch)}")
+    if shutil.which("praat"):
+        button = install_plugin(scratch).folders[0] / "scripts" / "analyse_now.praat"
+        (scratch / "press.praat").write_text(f'Read from file: "{audio}"\nrunScript: "{button}"\n', encoding="utf-8")
+        ways["the plug-in, with Praat's start"] = partial(wall_seconds, "praat", "--run", scratch / "press.praat")
+    medians = {name: statistics.median(way() for _ in range(5)) for name, way in ways.items()}
+    print_markdown(["One 10 s recording", "Seconds"], ([name, f"{value:.2f}"] for name, value in medians.items()))
+
+
+def memory(scratch: Path, cases: tuple[tuple[int, str], ...] = ((1, "default"),)) -> None:
+    """The most that any one process holds while it analyses hours of 48 kHz stereo."""
+    rows = []
+    for hours, preset in cases:
+        # A WAV file ends at 4 GB.
+        folder = write_recordings(fresh(scratch) / "in", 1, hours * 3600, 48_000, channels=2 if hours < 6 else 1)
+        start, peak = time.perf_counter(), 0
+        run = psutil.Popen(
+            [*COMMAND, "analyze", folder, "-o", fresh(scratch), "--preset", preset], stdout=subprocess.DEVNULL
+        )
+        while run.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, *(each.memory_info().rss for each in (run, *run.children(recursive=True))))
+            time.sleep(0.05)
+        assert run.returncode == 0
+        rows.append([f"{hours} h", preset, f"{time.perf_counter() - start:.0f}", f"{peak / 1e6:.0f}"])
+        shutil.rmtree(folder)
+    print_markdown(["Audio", "Preset", "Seconds", "Peak MB"], rows)
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    **{part.__name__: part for part in (cpu, cores, latency, memory)},
+    "hours": partial(memory, cases=((10, "default"), (1, "dejong2021"))),
+}
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="|".join(PARTS))
+    for name in parser.parse_args().parts or list(PARTS)[:-1]:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[name](Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -14,7 +14,7 @@ from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.textgrid import read_textgrid, to_tgt
 from phonoflu.annotation.tiers import Grid
 from phonoflu.corpus.decoding import stream_array
-from phonoflu.corpus.recordings import Recording, find_recordings
+from phonoflu.corpus.recordings import RECORDS_FOLDER, Recording, find_recordings
 from phonoflu.corpus.tables import to_frame
 from phonoflu.errors import UsageError, unknown
 from phonoflu.pipeline.accepting import mark_accepted
@@ -23,7 +23,7 @@ from phonoflu.pipeline.graph import Memo
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import RESULT_STATUSES, Record, read_state, textgrid_path
 from phonoflu.pipeline.results import OutputFolder, run_path
-from phonoflu.pipeline.runner import Batch, Execution, check_output, locked, run_batch
+from phonoflu.pipeline.runner import REPORT_OUTDATED, Execution, check_output, locked, run_batch
 from phonoflu.pipeline.settings import flatten, read_config
 from phonoflu.pipeline.sheets import MAIN, Sheet, make_sheets
 from phonoflu.pipeline.workers import cpu_cores
@@ -141,7 +141,7 @@ def analyze(
     with locked(folder, say):
         if stages and (earlier := read_state(run_path(folder))).get("preset") == plan.preset:
             plan = plan_for([*plan.stages, *earlier["stages"]])  # the tiers that are there stay, and stay up to date
-        return _publish(folder, run_batch(recordings, plan, folder, execution), ids)
+        return _run_and_report(recordings, plan, folder, execution, ids)
 
 
 def accept(out: str | os.PathLike[str], ids: Sequence[str] = (), *, tiers: Sequence[str]) -> Analysis:
@@ -158,17 +158,25 @@ def accept(out: str | os.PathLike[str], ids: Sequence[str] = (), *, tiers: Seque
         for stage in set(stages) - set(plan.tier_names):
             raise unknown("automatic tier", stage, plan.tier_names)
         recordings = folder.recordings()
+        for lost in (each for each in recordings if not each.audio.exists()):
+            if folder.result(lost.id).status != "failed":
+                raise UsageError(f"{lost.audio} is no longer there. Run phonoflu analyze on the recordings' new place.")
         chosen = [folder.recording(name.removesuffix(".TextGrid")) for name in _listed(ids)] or recordings
         marked = mark_accepted(folder.path, [recording.id for recording in chosen], stages, strict=bool(ids))
         execution = Execution(cpu_cores() * (len(marked) > 20))
-        return _publish(folder.path, run_batch(recordings, plan, folder.path, execution), marked)
+        return _run_and_report(recordings, plan, folder.path, execution, marked)
 
 
-def _publish(folder: Path, batch: Batch, ids: Sequence[str]) -> Analysis:
-    if batch.changed or not (folder / "report.html").exists():
+def _run_and_report(
+    recordings: Sequence[Recording], plan: Plan, folder: Path, execution: Execution, ids: Sequence[str]
+) -> Analysis:
+    batch = run_batch(recordings, plan, folder, execution)
+    outdated = folder / RECORDS_FOLDER / REPORT_OUTDATED
+    if outdated.exists() or not (folder / "report.html").exists():
         from phonoflu.report.page import write_report
 
-        write_report(folder)
+        write_report(folder, jobs=execution.jobs or 1)
+        outdated.unlink(missing_ok=True)
     return Analysis(folder, batch.sheets, ids, batch.updated, lambda name: read_textgrid(textgrid_path(folder, name)))
 
 

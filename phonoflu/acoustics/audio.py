@@ -89,12 +89,12 @@ class Audio:
         for block in stream.blocks:
             if channel:
                 block = block[channel - 1 : channel]
-            size = np.abs(block)
-            peak = size.max()
+            peak = np.maximum(block.max(), -block.min())
             if not np.isfinite(peak):
                 broken += int(np.count_nonzero(~np.isfinite(block)))
                 block = np.nan_to_num(block, posinf=0, neginf=0)
             elif peak >= 0.999:
+                size = np.abs(block)
                 self._clipped += int(np.count_nonzero((size >= 0.999) & (size <= 1))) // len(block)
             self._count += block.shape[1]
             yield block

@@ -43,7 +43,8 @@ class Track:
     def defined(self, start: float = -1e9, end: float = 1e9) -> list[float]:
         """The defined values from `start` to `end`, sorted."""
         frames = self.frames(start, end)
-        return sorted(value for value in self.values[frames.start : frames.stop].tolist() if value == value)
+        values = self.values[frames.start : frames.stop]
+        return np.sort(values[values == values]).tolist()
 
     def at(self, frame: int) -> float:
         return float(self.values[frame]) if 0 <= frame < len(self) else NAN

@@ -39,23 +39,26 @@ def read_textgrid(path: Path) -> Grid:
 
 
 def _parse_short_format(text: str) -> Grid:
-    fields = iter(_FIELD.findall(text, text.index('"TextGrid"') + len('"TextGrid"')))
-
-    def number() -> float:
-        return float(next(fields))
-
-    def string() -> str:
-        return next(fields)[1:-1].replace('""', '"')
-
-    start, end = number(), number()
+    _, _, body = text.partition('"TextGrid"')
+    start, end, _, *fields = _FIELD.findall(body)
     tiers: list[Tier] = []
-    for _ in range(int(next(fields)) if next(fields) == "<exists>" else 0):
-        kind, name, domain, items = string(), string(), (number(), number()), range(int(next(fields)))
-        if kind == "IntervalTier":
-            tiers.append(IntervalTier(name, [Interval(number(), number(), string()) for _ in items], domain))
+    at = 1  # after the number of tiers
+    while at < len(fields):
+        kind, name, first, last, count = fields[at : at + 5]
+        width = 3 if kind == '"IntervalTier"' else 2
+        cells = fields[at + 5 : at + 5 + width * int(count)]
+        times = [map(float, cells[column::width]) for column in range(width - 1)]
+        rows = zip(*times, map(_unquoted, cells[width - 1 :: width]), strict=True)
+        if width == 3:
+            tiers.append(IntervalTier(_unquoted(name), list(map(Interval._make, rows)), (float(first), float(last))))
         else:
-            tiers.append(PointTier(name, [Point(number(), string()) for _ in items], domain))
-    return Grid(start, end, tiers)
+            tiers.append(PointTier(_unquoted(name), list(map(Point._make, rows)), (float(first), float(last))))
+        at += 5 + len(cells)
+    return Grid(float(start), float(end), tiers)
+
+
+def _unquoted(field: str) -> str:
+    return field[1:-1].replace('""', '"')
 
 
 def write_textgrid(grid: Grid, path: Path) -> None:

@@ -22,7 +22,7 @@ class Addon(Protocol):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """The keys of `Verdict.values`, as they will stand in measures.csv."""
+        """The keys of `Verdict.values`, as they will stand in measures.csv. `n_TIER` follows corrections."""
 
     @property
     def tier_name(self) -> str | None:

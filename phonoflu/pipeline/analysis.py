@@ -15,7 +15,7 @@ from phonoflu.measures.counting import events_of
 from phonoflu.measures.labels import tally_labels
 from phonoflu.measures.spread import Spread, pool
 from phonoflu.pipeline import roles
-from phonoflu.pipeline.corrections import Merge
+from phonoflu.pipeline.corrections import History, Merge
 from phonoflu.pipeline.graph import Graph, Memo
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import Outcome, Record
@@ -51,20 +51,25 @@ def analyze_recording(
     record.overview, record.candidates = facts.overview, analysis.candidates
     del graph, analysis  # frees the audio before another preset decodes it again
 
-    record.compared = {}
     for other in plan.compared:
-        side = Merge((), (), other.tier_names, Record().history, "")
-        record.compared[other.preset] = _Analysis(_graph(other, open_audio, record.audio_digest, None, memo), side).run(
-            columns or {}
-        )
-        for tier in side.assemble():
-            added = merge.add(replace(tier, name=f"{tier.name} ({other.preset})"))
-            if isinstance(added, IntervalTier) and added.candidates:
-                record.candidates[added.name] = list(added.candidates)
+        _compare(_graph(other, open_audio, record.audio_digest, None, memo), merge, record, columns or {})
     record.outcome.notes += merge.notes
     record.computed = memo.computed
     start, end = min([facts.start, *(grid.start for grid in grids)]), max([facts.end, *(grid.end for grid in grids)])
     return Grid(start, end, merge.assemble())
+
+
+def _compare(graph: Graph, merge: Merge, record: Record, columns: Mapping[str, str]) -> None:
+    """Put another preset's tiers beside the main ones. It sees nobody's tiers or corrections."""
+    preset, alone = graph.plan.preset, Merge((), (), graph.plan.tier_names, History(), "")
+    outcome = record.compared[preset] = _Analysis(graph, alone).run(columns)
+    for tier in alone.assemble():
+        added = merge.add(replace(tier, name=f"{tier.name} ({preset})"))
+        if isinstance(added, IntervalTier) and added.candidates:
+            record.candidates[added.name] = list(added.candidates)
+    if outcome.status == "partial":
+        record.outcome.status = "partial"
+        record.outcome.notes += [f"{preset}: {note}" for note in outcome.notes]
 
 
 def audio_options(settings: Mapping[str, Any], turns: Sequence[Interval] | None) -> dict[str, Any]:
@@ -194,7 +199,9 @@ class _Analysis:
         self.outcome.measures = {**self.outcome.measures, **verdict.values}
         self.outcome.notes += filter(None, [verdict.note])
         if addon.tier_name:
-            self._settle(addon.tier_name, verdict.tier)
+            tier, count = self._settle(addon.tier_name, verdict.tier), f"n_{addon.tier_name}"
+            if isinstance(tier, IntervalTier) and count in addon.columns:
+                self.outcome.measures[count] = len(tier.labelled)
 
     def _lack(self, note: str) -> None:
         self.outcome.status = "partial"

@@ -77,13 +77,13 @@ class Graph:
 
     def _run_method(self, stage: str, tiers: Mapping[str, Tier], **changes: object) -> Tier:
         method = self.plan.method(stage)
-        if stage in self.plan.unavailable:
-            raise UnavailableError(self.plan.unavailable[stage])
         if missing := [name for name in method.inputs if name not in tiers]:
             raise UnavailableError(f"{stage} needs {missing[0]}.")
         inputs = [tiers[name] for name in method.inputs]
 
         def compute() -> list[Any]:
+            if stage in self.plan.unavailable:
+                raise UnavailableError(self.plan.unavailable[stage])
             return _to_json(self._in_turns(method.function(self.audio, *inputs, **self.plan.options(stage) | changes)))
 
         key = (self._audio_key, self.plan.method_keys[stage], changes, [tier.digest for tier in inputs])

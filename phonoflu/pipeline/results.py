@@ -97,6 +97,8 @@ class OutputFolder:
         if not (entry := self._listed.get(name_key(recording_id))):
             raise unknown("recording", recording_id, (entry["id"] for entry in self._listed.values()))
         textgrid = restored_path(self.path, entry["textgrid"]) if entry["textgrid"] else None
+        if textgrid and not textgrid.exists():
+            textgrid = None
         return Recording(
             entry["id"], restored_path(self.path, entry["audio"]), textgrid, entry["columns"], entry["input"]
         )

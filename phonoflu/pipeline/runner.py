@@ -22,6 +22,9 @@ from phonoflu.pipeline.record import Record, read_record, read_state, textgrid_p
 from phonoflu.pipeline.results import OutputFolder, run_path, stored_path
 from phonoflu.pipeline.sheets import MAIN, Sheet, make_sheets, table_columns
 
+REPORT_OUTDATED = "report-outdated"
+"""A file that stands from the first change until the report has followed, so that a stopped run leaves no stale one."""
+
 
 @dataclass(frozen=True)
 class Execution:
@@ -39,11 +42,10 @@ class Execution:
 
 @dataclass
 class Batch:
-    """`updated` has the ids that needed work; `changed` says whether anything in the folder is new."""
+    """`updated` has the ids that needed work."""
 
     sheets: dict[str, Sheet]
     updated: list[str]
-    changed: bool
 
 
 @contextmanager
@@ -88,8 +90,9 @@ def run_batch(recordings: Sequence[Recording], plan: Plan, out: Path, execution:
     listed = _with_earlier(recordings, plan, out, execution.say)
     records = {recording.id: read_record(out, recording.id) for recording in listed}
     pending = [recording for recording in listed if not Job(recording, plan, out).is_done(records[recording.id])]
+    started, outdated = time.time(), out / RECORDS_FOLDER / REPORT_OUTDATED
     if pending:
-        _clear_drafts(out)
+        write_file(outdated, "")
         ready = plan if execution.scheduler else _prepared(plan)
         jobs = [Job(recording, ready, out) for recording in pending]
         execution.progress(0, len(jobs))
@@ -114,9 +117,13 @@ def run_batch(recordings: Sequence[Recording], plan: Plan, out: Path, execution:
         "tables": {name: bytes_digest(text) for name, text in texts.items()},
         "recordings": [_entry(out, recording) for recording in listed],
     }
+    if run["tables"] != written:
+        write_file(outdated, "")
     _write_tables(out, texts, written, execution.say)
     write_state(run_path(out), run)
-    return Batch(sheets, [recording.id for recording in pending], bool(pending) or run["tables"] != written)
+    if outdated.exists():
+        _clear_drafts(out, started)
+    return Batch(sheets, [recording.id for recording in pending])
 
 
 def _with_earlier(
@@ -192,12 +199,12 @@ def _execute(jobs: Sequence[Job], execution: Execution) -> Iterator[tuple[Job, R
     return ((job, run_job(job)) for job in jobs)
 
 
-def _clear_drafts(out: Path) -> None:
-    """Remove what a killed run left half-written. A fresh draft may belong to a command that is still at work."""
+def _clear_drafts(out: Path, before: float) -> None:
+    """Remove what a killed run left half-written. A newer draft may belong to a command that is still at work."""
     for folder, _, names in os.walk(out):
         for draft in (Path(folder, name) for name in names if name.endswith(DRAFT_SUFFIX)):
             with suppress(OSError):
-                if draft.stat().st_mtime < time.time() - 1:
+                if draft.stat().st_mtime < before:
                     draft.unlink()
 
 

@@ -61,7 +61,7 @@ def syllable_features(
 
 def _analysis_spans(audio: Audio, phrases: IntervalTier, nuclei: PointTier, syllables: IntervalTier) -> list[Interval]:
     """The syllables without the gap that they are drawn with. An edge that someone has moved stays where it is."""
-    found = list(delimit(audio, phrases, nuclei))
+    found = delimit(audio, phrases, nuclei)
     starts = {syllable.drawn.start: syllable.analysed.start for syllable in found}
     ends = {syllable.drawn.end: syllable.analysed.end for syllable in found}
     return [Interval(starts.get(start, start), ends.get(end, end)) for start, end, _ in syllables.labelled]

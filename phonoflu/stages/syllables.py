@@ -1,10 +1,9 @@
 """A span for each nucleus, after de Jong, Pacilly & Heeren (2021): as far as the intensity stays within 6 dB."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from phonoflu.acoustics.audio import Audio
+from phonoflu.acoustics.audio import Audio, per_recording
 from phonoflu.acoustics.engines import intensity
 from phonoflu.annotation.spans import containing
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, numbered
@@ -27,13 +26,15 @@ def find_syllables(audio: Audio, phrases: IntervalTier, nuclei: PointTier) -> In
     return IntervalTier("syllables", numbered((span.start, span.end) for span in spans if span.duration > 0))
 
 
-def delimit(audio: Audio, phrases: IntervalTier, nuclei: PointTier) -> Iterator[Syllable]:
+@per_recording
+def delimit(audio: Audio, phrases: IntervalTier, nuclei: PointTier) -> list[Syllable]:
     times = [time for time in nuclei.times if audio.start <= time <= audio.end]
     if not times:
-        return
+        return []
     contour, speech = intensity(audio, 100), phrases.labelled
     y, last_frame = contour.values.tolist(), len(contour) - 1
     walls = [contour.minimum(*span)[0] for span in pairwise([audio.start, *times, audio.end])]
+    syllables = []
     for time, (left_wall, right_wall) in zip(times, pairwise(walls), strict=True):
         centre = min(max(contour.nearest(time), 0), last_frame)
         level = y[centre] - DROP_DB
@@ -48,4 +49,5 @@ def delimit(audio: Audio, phrases: IntervalTier, nuclei: PointTier) -> Iterator[
         drawn = Interval(
             start if start > left_wall else left_wall + HALF_GAP, end if end < right_wall else right_wall - HALF_GAP
         )
-        yield Syllable(drawn, Interval(max(start, left_wall), min(end, right_wall)))
+        syllables.append(Syllable(drawn, Interval(max(start, left_wall), min(end, right_wall))))
+    return syllables

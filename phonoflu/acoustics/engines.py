@@ -11,6 +11,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import RATE, Audio, per_recording
 from phonoflu.acoustics.tracks import Track
+from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Interval
 
 if TYPE_CHECKING:
@@ -92,8 +93,7 @@ def formants(audio: Audio, spans: Sequence[Interval], ceiling: float = 5500.0, c
     rate = 100 * round(2 * ceiling / 100)  # a whole number of samples to the step
 
     def analyze(block: "Sound") -> list[Track]:
-        near = [span for span in spans if span.end > block.xmin and span.start < block.xmax]
-        return sound_formants(block, rate / 2, count, step, near)
+        return sound_formants(block, rate / 2, count, step, within(spans, Interval(block.xmin, block.xmax)))
 
     return _in_blocks(audio, rate, step, FORMANT_WINDOW, analyze)
 

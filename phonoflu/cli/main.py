@@ -3,11 +3,21 @@
 import errno
 import io
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
+from phonoflu.cli import praat, ratings
+from phonoflu.cli.accept import accept
+from phonoflu.cli.agree import agree
+from phonoflu.cli.analyze import analyze
+from phonoflu.cli.demo import demo
+from phonoflu.cli.export import export
+from phonoflu.cli.report import report
+from phonoflu.cli.settings import settings
+from phonoflu.cli.train_fillers import fillers
+from phonoflu.cli.train_glm import glm
+from phonoflu.cli.train_mistakes import mistakes
 from phonoflu.errors import PhonofluError, UsageError
 from phonoflu.version import __version__
 
@@ -18,31 +28,17 @@ _ADVICE = {
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-train = typer.Typer(no_args_is_help=True)
-train.info.help = """Train a detector on your own labelled TextGrids.
+for command in (analyze, accept, agree, report, export, settings, demo):
+    app.command()(command)
+app.add_typer(ratings.app, name="ratings")
+app.add_typer(praat.app, name="praat")
 
-    Example: phonoflu train fillers results
-    """
-
-for group, module, name in [
-    (app, "analyze", "analyze"),
-    (app, "accept", "accept"),
-    (app, "agree", "agree"),
-    (app, "report", "report"),
-    (app, "export", "export"),
-    (app, "settings", "settings"),
-    (app, "demo", "demo"),
-    (app, "ratings", "app"),
-    (app, "praat", "app"),
-    (train, "train_glm", "glm"),
-    (train, "train_fillers", "fillers"),
-    (train, "train_mistakes", "mistakes"),
-]:
-    try:
-        found = getattr(import_module(f"phonoflu.cli.{module}"), name)
-    except ImportError:
-        continue
-    group.add_typer(found, name=module) if name == "app" else group.command()(found)
+train = typer.Typer(
+    no_args_is_help=True,
+    help="Train a detector on your own labelled TextGrids.\n\nExample: phonoflu train fillers results -o mine.model",
+)
+for trainer in (fillers, glm, mistakes):
+    train.command()(trainer)
 app.add_typer(train, name="train")
 
 

@@ -155,7 +155,9 @@ class _Analysis:
     def _used(self, role: str, kind: type | None, otherwise: str, name: str = "") -> Tier | None:
         if not (name := name or self.plan.settings[f"use.{role}"]):
             return None
-        tier = roles.tier_for(role, name, self.merge.people, self.plan.settings, kind)
+        # Labels typed into a stage's tier, such as "uh" and "um", can be counted too.
+        tiers = [*self.merge.people, *(t for stage, t in self.tiers.items() if role == "events" and t.name == stage)]
+        tier = roles.tier_for(role, name, list(dict.fromkeys(tiers)), self.plan.settings, kind)
         if tier is None:
             self._lack(f"{roles.missing_tier(name, self.merge.people)} {otherwise}")
         return tier

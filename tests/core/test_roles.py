@@ -94,6 +94,14 @@ def test_measures_from_manual_tiers_alone(study):
     assert (dict(labels["count"]), labels.per_100_syllables["rep"]) == ({"fs": 1, "rep": 2}, 50)
 
 
+def test_labels_typed_into_a_corrected_tier_are_counted(study):
+    study.run()
+    study.edit("filled_pauses", items=[Interval(1.4, 1.7, "um"), Interval(4.2, 4.4, "uh")])
+    study.run(use={"events": "filled_pauses"}, settings={"labels.events": "uh,um,er"})
+    labels = study.analysis.tables["measures.labels.csv"]
+    assert dict(zip(labels.label, labels["count"], strict=True)) == {"er": 0, "uh": 1, "um": 1}
+
+
 def test_measures_from_a_textgrid_of_the_2021_scripts(data, tmp_path):
     shutil.copy(data / "reference/female_16k.flac", tmp_path)
     shutil.copy(data / "reference/dejong2021/as_published/female_16k.auto.TextGrid", tmp_path)

@@ -17,11 +17,11 @@ from phonoflu.models.file import locate_model
 from phonoflu.stages.fillers_head import Head, features, load_head, probabilities
 from phonoflu.stages.ranges import Range
 
-THRESHOLD = 0.7
+THRESHOLD = 0.5
 FLOOR = 0.05  # stretches less probable than this are not even candidates
-EDGE = 0.5  # a candidate ends where its probability has fallen to this share of its peak
-BRIDGED = 4  # frames: a shorter dip does not split one hesitation in two
-SUSTAINED = 5  # frames: a candidate's confidence is the best mean probability over this many
+EDGE = 0.35  # a candidate ends where its probability has fallen to this share of its peak
+BRIDGED = 3  # frames: a shorter dip does not split one hesitation in two
+SUSTAINED = 7  # frames: a candidate's confidence is the best mean probability over this many
 
 
 def find_filled_pauses(

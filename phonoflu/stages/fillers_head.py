@@ -5,13 +5,14 @@ few channels, and adds dilated convolutions over time to them. `phonoflu.trainin
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeAlias
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from phonoflu.acoustics.encoder import ENCODER_VERSION, Block
 from phonoflu.errors import UsageError
-from phonoflu.models.file import load_model
+from phonoflu.models.file import ModelFile, load_model, save_model
 
 KIND = "fillers"
 FEATURES = 768
@@ -40,6 +41,11 @@ def load_head(model: str) -> Head:
     if file.about.get("encoder") != ENCODER_VERSION or len(sizes) != 3 or shapes != head_shapes(*sizes[::2]):
         raise UsageError(f"{model} does not fit this phonoflu's detector. Make it again with: phonoflu train fillers")
     return {name: array.astype(np.float32) for name, array in file.arrays.items()}
+
+
+def save_head(head: Head, about: Mapping[str, Any], path: Path) -> None:
+    arrays = {name: array.astype(np.float16) for name, array in head.items()}
+    save_model(ModelFile(KIND, {"encoder": ENCODER_VERSION, **about}, arrays), path)
 
 
 def features(block: Block) -> np.ndarray:

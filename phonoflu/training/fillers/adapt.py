@@ -1,0 +1,151 @@
+"""`train_fillers`: a detector from the user's own labels, and how well it does on speakers that it has not heard."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.acoustics.encoder import FRAME, prepare_encoder
+from phonoflu.agreement.bootstrap import bootstrap, event_statistics, pooled
+from phonoflu.agreement.matching import Counts, match_overlap
+from phonoflu.agreement.sources import group_column
+from phonoflu.annotation.tiers import Interval
+from phonoflu.errors import InputError, UnavailableError, UsageError
+from phonoflu.models.file import SUFFIX
+from phonoflu.plain import plain
+from phonoflu.ratings.evaluation.splits import assign_folds, splits
+from phonoflu.stages.fillers_encoder import THRESHOLD, accepted
+from phonoflu.stages.fillers_head import KIND, Head, load_head, save_head
+from phonoflu.training.fillers.frames import Stretch, candidates, encode
+from phonoflu.training.labelled import Labelled, find_labelled
+
+OUT = f"adapted{SUFFIX}"
+FOLDS = 5
+MIN_FILLERS = 3
+LONGEST_USUAL_FILLER = 1.5  # seconds; a tier whose median is longer holds something else
+MAX_FILLER_SHARE = 0.5  # of the time, likewise
+OVERHANG = 0.25  # seconds by which a label may lie beyond the audio
+ADAPTING = {"steps_per_filler": 1, "steps": (60, 300), "rate": 1e-3}
+FROM_SCRATCH = {"steps_per_filler": 4, "steps": (150, 1500), "rate": 3e-3}
+
+
+def train_fillers(
+    inputs: str | Path | Sequence[str | Path],
+    out: str | Path = OUT,
+    *,
+    tier: str | None = None,
+    labels: Sequence[str] = (),
+    group: str | None = None,
+    folds: int = FOLDS,
+    scratch: bool = False,
+    encoder_folder: str = "",
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[str, Any]:
+    """Adapt the shipped detector (or with `scratch` fit a new one), save it to `out`, and return its figures.
+
+    `inputs`, `tier` and `labels` are as `find_labelled` takes them. Cross-validation holds out by the column `group`:
+    by default the speaker's, or else by recording. In the result, `trained` (cross-validated; None if nothing can be
+    held out) and `shipped` each have precision, recall and F1 of events matched by overlap.
+    """
+    _check(Path(out), folds)
+    listed, skipped = find_labelled([inputs] if isinstance(inputs, str | Path) else inputs, tier, labels)
+    column = group_column([one.source for one in listed], group)
+    prepare_encoder(encoder_folder)
+    shipped = load_head(KIND)
+    # Windows cannot delete a file that is still mapped.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        used: list[Labelled] = []
+        failed: dict[str, str] = {}
+        frames = encode(_readable(listed, used, failed), Path(folder, "frames"), encoder_folder)
+        _check_labels(used, frames, failed)
+        groups = [one.source.columns.get(column or "") or f"/{one.source.id}" for one in used]
+        sizes = [len(one.fillers) for one in used]
+        held_out = list(splits(assign_folds(groups, sizes, folds))) if len(set(groups)) > 1 else []
+        counts = np.zeros((len(used), len(Counts._fields)), int)
+        for done, (train, test) in enumerate(held_out):
+            progress(done, len(held_out) + 1)
+            head = _fit(shipped, [frames[at] for at in train], sum(sizes[at] for at in train), scratch)
+            counts[test] = [_score(head, frames[at], used[at].fillers) for at in test]
+        progress(len(held_out), len(held_out) + 1)
+        head = _fit(shipped, frames, sum(sizes), scratch)
+        before = np.array([_score(shipped, own, one.fillers) for own, one in zip(frames, used, strict=True)])
+    summary = {
+        "recordings": len(used),
+        "filled_pauses": sum(sizes),
+        "group": column or "recording",
+        "groups": len(set(groups)),
+        "folds": len(held_out),
+        "trained": _figures(counts, groups) if held_out else None,
+        "shipped": _figures(before, groups),
+    }
+    save_head(head, {"from_scratch": scratch, **summary}, Path(out))
+    return {"model": str(out), **summary, "skipped": skipped, "failed": failed}
+
+
+def _check(out: Path, folds: int) -> None:
+    if out.suffix != SUFFIX or out.is_dir():
+        raise UsageError(f"{out} cannot take the model. Name a file that ends in {SUFFIX}.")
+    if folds < 2:
+        raise UsageError(f"Cross-validation needs at least 2 folds, not {folds}.")
+    if not find_spec("torch"):
+        raise UnavailableError('Training this detector needs PyTorch. Install it with: pip install "phonoflu[train]"')
+
+
+def _readable(
+    listed: Sequence[Labelled], used: list[Labelled], failed: dict[str, str]
+) -> Iterator[tuple[Audio, list[Interval]]]:
+    """Each recording that can be decoded, which is added to `used`; the others go into `failed`."""
+    for one in listed:
+        try:
+            audio = one.open_audio()
+            if one.fillers and one.fillers[-1].end > audio.end + OVERHANG:
+                raise InputError(
+                    f"Its labels go on after the audio ends at {audio.end:.1f} s. Is it the right TextGrid?"
+                )
+        except InputError as error:
+            failed[one.source.id] = str(error)
+        else:
+            used.append(one)
+            yield audio, one.fillers
+
+
+def _check_labels(used: Sequence[Labelled], frames: Sequence[Sequence[Stretch]], failed: dict[str, str]) -> None:
+    durations = [filler.duration for one in used for filler in one.fillers]
+    if len(durations) < MIN_FILLERS:
+        cause = "{}: {}".format(*next(iter(failed.items()))) if failed else "Check --tier and --labels, or label more."
+        raise UsageError(f"Training needs at least {MIN_FILLERS} filled pauses, but found {len(durations)}. {cause}")
+    seconds = FRAME * sum(len(stretch.targets) for recording in frames for stretch in recording)
+    if not seconds:
+        raise UsageError("The labelled recordings hold only digital silence.")
+    if np.median(durations) > LONGEST_USUAL_FILLER or sum(durations) > MAX_FILLER_SHARE * seconds:
+        raise UsageError(
+            f"The labelled intervals cover {sum(durations) / seconds:.0%} of the sound, so they are not all filled "
+            "pauses. Name another --tier, or the labels that count, as in: --labels uh,um"
+        )
+
+
+def _fit(shipped: Head, recordings: Sequence[Sequence[Stretch]], fillers: int, scratch: bool) -> Head:
+    """Few labels get few steps, so that the detector keeps what it knew."""
+    from phonoflu.training.fillers.network import fit, new_head
+
+    recipe: dict[str, Any] = FROM_SCRATCH if scratch else ADAPTING
+    steps = int(np.clip(recipe["steps_per_filler"] * fillers, *recipe["steps"]))
+    if not (stretches := [stretch for recording in recordings for stretch in recording]):
+        return shipped
+    return fit(new_head(stretches) if scratch else shipped, [stretches], steps=steps, rate=recipe["rate"])
+
+
+def _score(head: Head, recording: Sequence[Stretch], fillers: Sequence[Interval]) -> Counts:
+    found = accepted(candidates(head, recording), THRESHOLD)
+    return Counts.of(fillers, found, match_overlap(fillers, found))
+
+
+def _figures(counts: np.ndarray, groups: Sequence[str]) -> dict[str, Any]:
+    totals = dict(zip(Counts._fields, counts.sum(axis=0), strict=True))
+    return plain(
+        {**pooled(counts, event_statistics), **totals, "intervals": bootstrap(counts, event_statistics, groups)}
+    )

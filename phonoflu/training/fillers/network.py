@@ -1,0 +1,98 @@
+"""Fitting the head with PyTorch. `phonoflu.stages.fillers_head` runs the same arithmetic without it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from phonoflu.stages.fillers_head import CLIP, DILATIONS, FEATURES, Head, head_shapes
+from phonoflu.training.fillers.frames import Stretch
+
+WIDTH = 48
+BATCH, CROP = 32, 80  # crops, and frames in each
+AROUND_FILLERS = 0.3  # the share of crops that are placed on a filled pause
+OVERSAMPLED = 1.4  # log-odds added while fitting, since filled pauses are about four times as common in crops
+FEATURE_DROPOUT, HIDDEN_DROPOUT = 0.4, 0.1
+VOICE_SHIFT = 0.7  # standard deviations by which a crop's features move together, as with another voice or room
+WEIGHT_DECAY = 0.1
+
+
+def new_head(stretches: Sequence[Stretch], seed: int = 0) -> Head:
+    """One network with random weights, and the standardisation of these frames."""
+    rng, step = np.random.default_rng(seed), 1 + sum(len(s.targets) for s in stretches) // 20_000
+    sample = np.concatenate([s.features[len(s.targets) % step :: step] for s in stretches], dtype=np.float32)
+    low, middle, high = np.percentile(sample, [16, 50, 84], axis=0)
+    head = {"mean": middle, "scale": np.maximum(high - low, 1e-3) / 2}
+    for name, shape in head_shapes(1, WIDTH).items():
+        head.setdefault(name, rng.normal(0, (3 * shape[-2]) ** -0.5, shape) if "weight" in name else np.zeros(shape))
+    head["decide.bias"] -= 2 + OVERSAMPLED
+    return {name: array.astype(np.float32) for name, array in head.items()}
+
+
+def joined(heads: Sequence[Head]) -> Head:
+    """The networks of heads with the same standardisation, as one head."""
+    return {name: np.concatenate([h[name] for h in heads]) if "." in name else heads[0][name] for name in heads[0]}
+
+
+def fit(head: Head, sources: Sequence[Sequence[Stretch]], *, steps: int, rate: float, seed: int = 0) -> Head:
+    """Go on from `head` for a number of batches, to which each source contributes equally."""
+    torch.manual_seed(seed)
+    weights = {name: torch.tensor(array, requires_grad="." in name) for name, array in head.items()}
+    optimiser = torch.optim.AdamW(
+        [w for w in weights.values() if w.requires_grad], weight_decay=WEIGHT_DECAY, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.1)
+    crops = [_crops(source, np.random.default_rng([seed, number])) for number, source in enumerate(sources)]
+    for step in range(steps):
+        features, targets = np.zeros((BATCH, CROP, FEATURES), np.float16), np.full((BATCH, CROP), -1, np.float32)
+        for row in range(BATCH):
+            x, y = next(crops[(step * BATCH + row) % len(crops)])
+            features[row, : len(y)], targets[row, : len(y)] = x, y
+        scores, wanted = log_odds(weights, torch.from_numpy(features), training=True), torch.from_numpy(targets)
+        loss = functional.binary_cross_entropy_with_logits(
+            scores + OVERSAMPLED, wanted.expand_as(scores), (wanted >= 0).float()
+        )
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+    return {name: weight.detach().numpy() for name, weight in weights.items()}
+
+
+def log_odds(weights: Mapping[str, torch.Tensor], features: torch.Tensor, *, training: bool = False) -> torch.Tensor:
+    """From crops x frames x features to members x crops x frames."""
+    crops, frames, _ = features.shape
+
+    def linear(name: str, values: torch.Tensor) -> torch.Tensor:
+        result = values.flatten(-3, -2) @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
+        return result.unflatten(1, (crops, frames))
+
+    def dropped(values: torch.Tensor, share: float) -> torch.Tensor:
+        """Without some channels throughout each crop."""
+        return values * functional.dropout(torch.ones_like(values[..., :1, :]), share, training)
+
+    standard = ((features.float() - weights["mean"]) / weights["scale"]).clamp_(-CLIP, CLIP)
+    if training:
+        standard += VOICE_SHIFT * torch.randn(crops, 1, FEATURES)
+    hidden = linear("project", dropped(standard, FEATURE_DROPOUT))
+    for step in DILATIONS:
+        padded = functional.pad(dropped(hidden.relu(), HIDDEN_DROPOUT), (0, 0, step, step))
+        hidden = hidden + linear(
+            f"mix{step}", torch.cat([padded[:, :, at : at + frames] for at in (0, step, 2 * step)], 3)
+        )
+    return linear("decide", hidden.relu())[..., 0]
+
+
+def _crops(source: Sequence[Stretch], rng: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Endless random crops. Each filled pause is drawn equally often, whatever its length."""
+    firsts = np.cumsum([0, *(len(stretch.targets) for stretch in source)])
+    inside = np.concatenate([stretch.targets for stretch in source]) > 0.5
+    fillers = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2)
+    while True:
+        on_filler = len(fillers) and rng.random() < AROUND_FILLERS
+        frame = rng.integers(*fillers[rng.integers(len(fillers))]) if on_filler else rng.integers(firsts[-1])
+        number = np.searchsorted(firsts, frame, "right") - 1
+        _, features, targets = source[number]
+        first = max(0, min(frame - firsts[number] - rng.integers(CROP // 4, CROP * 3 // 4), len(targets) - CROP))
+        yield features[first : first + CROP], targets[first : first + CROP]

@@ -1,0 +1,77 @@
+"""The recordings whose filled pauses a person has placed, corrected or accepted."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.agreement.events import events_of, in_turns
+from phonoflu.agreement.sources import Source, sources_of
+from phonoflu.annotation.textgrid import read_textgrid
+from phonoflu.annotation.tiers import Interval, IntervalTier
+from phonoflu.corpus.recordings import find_recordings
+from phonoflu.errors import InputError, UsageError, unknown
+from phonoflu.pipeline.record import read_record
+from phonoflu.pipeline.results import OutputFolder
+
+STAGE = "filled_pauses"
+
+
+@dataclass(frozen=True)
+class Labelled:
+    source: Source
+    fillers: list[Interval]
+    open_audio: Callable[[], Audio]
+
+
+def find_labelled(
+    inputs: Sequence[str | Path], tier: str | None = None, labels: Sequence[str] = ()
+) -> tuple[list[Labelled], dict[str, str]]:
+    """The recordings that can teach, and by id why the others cannot. A missing tier is never taken for an empty one.
+
+    An input is an output folder or anything that `analyze` takes. `tier` holds the filled pauses (those with one of
+    `labels`, or all); by default it is an output folder's own tier, wherever a person has checked that.
+    """
+    found, skipped = [], {}
+    names: dict[str, None] = {}
+    for source, open_audio, is_unchecked in _listed(inputs):
+        try:
+            if not source.textgrid.is_file():
+                raise InputError("It has no TextGrid.")
+            grid = read_textgrid(source.textgrid)
+            names |= dict.fromkeys(each.name for each in grid.tiers)
+            name = tier or source.roles.get(STAGE, STAGE)
+            if not isinstance(chosen := grid.find(name), IntervalTier):
+                raise InputError(f"It has no interval tier '{name}'.")
+            if is_unchecked(chosen):
+                raise InputError(f"Its tier '{name}' is automatic: correct it in Praat, or run 'phonoflu accept'.")
+            found.append(Labelled(source, in_turns(events_of(chosen, labels), source.turns), open_audio))
+        except InputError as error:
+            skipped[source.id] = str(error)
+    if not found:
+        if names and (tier or STAGE) not in names:
+            raise UsageError(f"{unknown('tier', tier or STAGE, names)} Name the filled pauses' tier with --tier.")
+        raise UsageError("No recording can be trained on. {}: {}".format(*next(iter(skipped.items()))))
+    return found, skipped
+
+
+def _listed(
+    inputs: Sequence[str | Path],
+) -> Iterator[tuple[Source, Callable[[], Audio], Callable[[IntervalTier], bool]]]:
+    paths = list(dict.fromkeys(Path(path).absolute() for path in inputs))
+    if not paths:
+        raise UsageError("Name an output folder, or recordings with TextGrids.")
+    for folder in map(OutputFolder, filter(OutputFolder.exists, paths)):
+        results = folder.results()
+        for source, result in zip(sources_of(results), results, strict=True):
+            yield source, partial(folder.open_audio, result), partial(_is_unchecked, folder, source)
+    for recording in find_recordings(path for path in paths if not OutputFolder.exists(path)):
+        source = Source(recording.id, recording.textgrid or recording.audio.with_suffix(".TextGrid"), recording.columns)
+        yield source, partial(Audio.from_file, recording.audio), lambda _: False
+
+
+def _is_unchecked(folder: OutputFolder, source: Source, tier: IntervalTier) -> bool:
+    """Goes by the tier as it is now, so that corrections count without another run of `analyze`."""
+    accepted = STAGE in source.checked and source.roles.get(STAGE) == tier.name
+    return not accepted and read_record(folder.path, source.id).history.is_automatic(tier)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from phonoflu.errors import PhonofluError
-from phonoflu.pipeline.workers import ONE_THREAD, serve, cpu_cores
+from phonoflu.pipeline.workers import ONE_THREAD, cpu_cores, serve
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -63,7 +63,7 @@ def marks_tier(name: str, matched: Matched) -> Tier:
     marks = [event._replace(label=HIT if i in hits else MISS) for i, event in enumerate(matched.reference)]
     marks += [event._replace(label=FALSE_ALARM) for j, event in enumerate(matched.found) if j not in found]
     starting: dict[float, list[Interval]] = defaultdict(list)
-    if any(mark.duration == 0 for mark in marks) or matched.rule.startswith(("points", "boundaries")):
+    if matched.rule.startswith(("points", "boundaries")):
         for mark in marks:
             starting[(mark.start + mark.end) / 2].append(mark)
         return PointTier(name, [Point(time, _label(starting[time])) for time in sorted(starting)])

@@ -1,12 +1,12 @@
 """ELAN annotation files (EAF 3.0)."""
 
-import mimetypes
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from mimetypes import guess_type
+from operator import itemgetter
 from pathlib import Path
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element, SubElement
+from xml.sax.saxutils import escape, quoteattr
 
 from phonoflu.annotation.tiers import Grid, IntervalTier, Tier
 
@@ -14,44 +14,51 @@ POINT_MS = 10
 """ELAN has no points, so a point starts an annotation of this length."""
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_SCHEMA = {
-    "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
-    "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
-}
+_DOCUMENT = """\
+<?xml version="1.0" encoding="UTF-8"?>
+<ANNOTATION_DOCUMENT AUTHOR="phonoflu" DATE="{date}" FORMAT="3.0" VERSION="3.0"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:noNamespaceSchemaLocation="http://www.mpi.nl/tools/elan/EAFv3.0.xsd">
+<HEADER MEDIA_FILE="" TIME_UNITS="milliseconds">
+<MEDIA_DESCRIPTOR MEDIA_URL={url} MIME_TYPE={mime} RELATIVE_MEDIA_URL={link}/>
+<PROPERTY NAME="lastUsedAnnotationId">{count}</PROPERTY>
+</HEADER>
+<TIME_ORDER>
+{slots}</TIME_ORDER>
+{tiers}<LINGUISTIC_TYPE GRAPHIC_REFERENCES="false" LINGUISTIC_TYPE_ID="default-lt" TIME_ALIGNABLE="true"/>
+</ANNOTATION_DOCUMENT>
+"""
 
 
 def format_eaf(grid: Grid, media: Path, media_link: str, date: datetime) -> str:
-    """The grid as an EAF file for the recording `media`, whose address relative to that file is `media_link`."""
-    stamp = date.isoformat(timespec="seconds")
-    root = Element("ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR="phonoflu", DATE=stamp, FORMAT="3.0", VERSION="3.0")
-    header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    SubElement(
-        header,
-        "MEDIA_DESCRIPTOR",
-        MEDIA_URL=media.absolute().as_uri(),
-        MIME_TYPE="audio/x-wav" if media.suffix.lower() == ".wav" else mimetypes.guess_type(media)[0] or "audio/*",
-        RELATIVE_MEDIA_URL=media_link,
-    )
-    slots = SubElement(root, "TIME_ORDER")
-    count, names = 0, set[str]()
+    """The grid as an EAF file for the recording `media`, whose address relative to that file is `media_link`.
+
+    It is put together as text, which is several times faster than ElementTree.
+    """
+    times: list[int] = []
+    lines, names = [], set[str]()
     for tier in grid.tiers:
         name = _unused(_text(tier.name).strip() or "tier", names)
         names.add(name)
-        element = SubElement(root, "TIER", LINGUISTIC_TYPE_REF="default-lt", TIER_ID=name)
+        lines.append(f'<TIER LINGUISTIC_TYPE_REF="default-lt" TIER_ID={quoteattr(name)}>\n')
         for start, end, label in _annotations(tier):
-            count += 1
-            first, second = f"ts{2 * count - 1}", f"ts{2 * count}"
-            SubElement(slots, "TIME_SLOT", TIME_SLOT_ID=first, TIME_VALUE=str(start))
-            SubElement(slots, "TIME_SLOT", TIME_SLOT_ID=second, TIME_VALUE=str(end))
-            attributes = {"ANNOTATION_ID": f"a{count}", "TIME_SLOT_REF1": first, "TIME_SLOT_REF2": second}
-            annotation = SubElement(SubElement(element, "ANNOTATION"), "ALIGNABLE_ANNOTATION", attributes)
-            SubElement(annotation, "ANNOTATION_VALUE").text = _text(label)
-    slots[:] = sorted(slots, key=lambda slot: int(slot.attrib["TIME_VALUE"]))
-    SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(count)
-    SubElement(
-        root, "LINGUISTIC_TYPE", GRAPHIC_REFERENCES="false", LINGUISTIC_TYPE_ID="default-lt", TIME_ALIGNABLE="true"
+            times += start, end
+            lines.append(
+                f'<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{len(times) // 2}" '
+                f'TIME_SLOT_REF1="ts{len(times) - 1}" TIME_SLOT_REF2="ts{len(times)}">'
+                f"<ANNOTATION_VALUE>{escape(_text(label))}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>\n"
+            )
+        lines.append("</TIER>\n")
+    slots = sorted(enumerate(times, 1), key=itemgetter(1))
+    return _DOCUMENT.format(
+        date=date.isoformat(timespec="seconds"),
+        url=quoteattr(media.absolute().as_uri()),
+        mime=quoteattr("audio/x-wav" if media.suffix.lower() == ".wav" else guess_type(media)[0] or "audio/*"),
+        link=quoteattr(media_link),
+        count=len(times) // 2,
+        slots="".join(f'<TIME_SLOT TIME_SLOT_ID="ts{number}" TIME_VALUE="{time}"/>\n' for number, time in slots),
+        tiers="".join(lines),
     )
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
 def _annotations(tier: Tier) -> Iterator[tuple[int, int, str]]:

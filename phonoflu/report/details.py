@@ -14,6 +14,7 @@ from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.digests import digest
 from phonoflu.errors import InputError
 from phonoflu.files import write_file
+from phonoflu.parallel import parallel_map
 from phonoflu.pipeline.results import Result
 from phonoflu.stages.registry import STAGES
 
@@ -23,14 +24,15 @@ INLINE_RECORDINGS, INLINE_BYTES = 200, 3_000_000
 """A small study's details also go into the page, which can then be sent on its own."""
 
 
-def update_details(out: Path, results: Sequence[Result]) -> list[str | None]:
+def update_details(out: Path, results: Sequence[Result], jobs: int | None) -> list[str | None]:
     """Write the files that are missing and delete those that are stale. Returns each recording's name, if any."""
     names = [detail_name(result) for result in results]
     present = {path.stem for path in (out / FOLDER).glob("*.js")}
-    for result, name in zip(results, names, strict=True):
-        if name and name not in present:
-            content = json.dumps(_detail(result), separators=(",", ":"))
-            write_file(out / FOLDER / f"{name}.js", f'phonofluDetail("{name}",\n{content}\n);\n')
+    missing = {name: result for result, name in zip(results, names, strict=True) if name and name not in present}
+    for name, content in zip(
+        missing, parallel_map(_encoded, [*missing.values()], jobs, min_per_worker=500), strict=True
+    ):
+        write_file(out / FOLDER / f"{name}.js", f'phonofluDetail("{name}",\n{content}\n);\n')
     for name in present.difference(names):
         (out / FOLDER / f"{name}.js").unlink(missing_ok=True)
     return names
@@ -59,6 +61,10 @@ def inlined(out: Path, names: Sequence[str | None]) -> dict[str, Any]:
         except (OSError, IndexError, ValueError):  # damaged, or removed by another run: made anew next time
             (out / FOLDER / f"{name}.js").unlink(missing_ok=True)
     return found
+
+
+def _encoded(result: Result) -> str:
+    return json.dumps(_detail(result), separators=(",", ":"))
 
 
 def _detail(result: Result) -> dict[str, Any]:

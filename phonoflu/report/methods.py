@@ -24,7 +24,8 @@ REFERENCES = {
     "Robust speech recognition via large-scale weak supervision. Proceedings of ICML.",
 }
 _METHODS = {
-    ("phrases", "adaptive"): "Speech was told from silence by a threshold that follows each recording's noise floor",
+    ("phrases", "adaptive"): "Speech was told from silence by its level above each recording's noise floor, and by a "
+    "small neural network",
     ("phrases", "intensity"): "Speech was told from silence by an intensity threshold (de Jong et al., 2021)",
     ("nuclei", "network"): "Syllable nuclei were detected by a small neural network",
     ("nuclei", "intensity"): "Syllable nuclei were detected as voiced intensity peaks (de Jong et al., 2021)",

@@ -5,8 +5,9 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from statistics import median
 from typing import Any
+
+import numpy as np
 
 from phonoflu.files import write_file
 from phonoflu.measures.catalog import MEASURES
@@ -34,8 +35,10 @@ _ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = ("base", "viewer", "table", "plots", "sections")
 
 
-def write_report(out: str | Path, *, copy_audio: bool = False, results: Sequence[Result] | None = None) -> Path:
-    """Write OUT/report.html. Only TextGrids that changed since the last report are read.
+def write_report(
+    out: str | Path, *, copy_audio: bool = False, jobs: int | None = 1, results: Sequence[Result] | None = None
+) -> Path:
+    """Write OUT/report.html. Only TextGrids that changed since the last report are read; if many, by `jobs` processes.
 
     The page plays the recordings where they lie. With `copy_audio` they are copied, so that OUT can be moved or shared.
     """
@@ -43,7 +46,7 @@ def write_report(out: str | Path, *, copy_audio: bool = False, results: Sequence
     results = folder.results() if results is None else results
     if copy_audio:
         copy_recordings(folder, results)
-    names = details.update_details(folder.path, results)
+    names = details.update_details(folder.path, results, jobs)
     flags, links = find_flags(results), audio_links(folder.path, results)
     data = {
         "title": folder.path.resolve().name,
@@ -90,7 +93,7 @@ def _tiles(folder: OutputFolder, results: Sequence[Result], flagged: int) -> lis
         (folder.preset, "preset"),
     ]
     if rates := _defined(results, "speech_rate"):
-        tiles.append((f"{median(rates):.2f}", "syllables/s, median"))
+        tiles.append((f"{np.median(rates):.2f}", "syllables/s, median"))
     checked = sum(bool(result.checked) for result in results)
     return [*tiles, (f"{checked:,}", "checked by hand"), (f"{flagged:,}", "need a look")]
 
@@ -114,7 +117,7 @@ def _columns(results: Sequence[Result]) -> list[dict[str, Any]]:
             continue
         values = [round(value, 4) if math.isfinite(value) else None for value in measure_values(results, name)]
         if any(value is not None for value in values):
-            main = name in MAIN_MEASURES or not has_main or name.endswith(("_score", "_predicted"))
+            main = name in MAIN_MEASURES or not has_main or name.endswith("_score") or name.startswith("predicted")
             known = MEASURES.get(name)
             about = {"unit": known.unit, "about": f"{known.formula} ({known.unit})"} if known else {}
             columns.append({"name": name, "measure": True, "main": main, "values": values, **about})

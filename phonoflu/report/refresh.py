@@ -28,11 +28,11 @@ def report(out: str | Path, *, copy_audio: bool = False) -> Path:
     for comparison in (comparison for comparison, holds in current.items() if not holds):
         with suppress(UsageError):  # its tiers are gone, so the page goes on calling it out of date
             save_comparison(compare(folder.path, sources, comparison), details)
-    return write_report(folder.path, copy_audio=copy_audio, results=results)
+    return write_report(folder.path, copy_audio=copy_audio, jobs=None, results=results)
 
 
 def add_to_report(agreement: Agreement) -> Path:
     """Show the result of `agree` in the report of the output folder that it was made from."""
     results = OutputFolder(agreement.folder).results()
     save_comparison(agreement, [detail_name(result) for result in results])
-    return write_report(agreement.folder, results=results)
+    return write_report(agreement.folder, jobs=None, results=results)

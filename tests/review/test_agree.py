@@ -188,6 +188,13 @@ def test_marks_go_into_copies_of_inputs(tmp_path):
     assert len(read_textgrid(tmp_path / "marked/a.TextGrid").tiers) == 1
 
 
+def test_marks_of_points_are_points(tmp_path):
+    save(tmp_path / "in/a.TextGrid", vowels=[(1, 2), (3, 4)], nuclei=[1.2, 5.0])
+    mark_disagreements(agree(tmp_path / "in", "vowels", "nuclei"), tmp_path / "marked")
+    marks = read_textgrid(tmp_path / "marked/a.TextGrid").tiers[-1]
+    assert marks.items == ((1.5, "hit"), (3.5, "miss"), (5, "false alarm"))
+
+
 def test_marks_in_an_output_folder_are_renewed_unless_someone_edited_them(analysed, command):
     call, name = (
         ["agree", analysed, "--reference", "phrases", "--tier", "filled_pauses"],

@@ -11,7 +11,8 @@ function showAttention() {
     const items = found.slice(0, LISTED).map(([index, why]) => html(
       "li", {}, html("button", {class: "link", onclick: () => table.open(index)}, data.recordings[index].id), why));
     if (found.length > LISTED) items.push(html("li", {class: "soft"}, "The table above has the rest."));
-    $("#attention").append(html("h3", {}, `${kind} (${grouped(found.length)})`), html("ul", {class: "flagged"}, items));
+    const heading = html("h3", {}, `${kind} (${grouped(found.length)})`);
+    $("#flag-lists").append(html("div", {}, heading, html("ul", {class: "flagged"}, items)));
   }
 }
 

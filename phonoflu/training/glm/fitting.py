@@ -21,7 +21,7 @@ EXPECTED_SIGNS = {  # a filled pause is long, low, steady, back and unrounded, a
 }
 TERMS = tuple(EXPECTED_SIGNS)
 OUTLIER_SD = 5.0
-"""The paper gives no rule. It lost 0.1% to 0.5% of its syllables, and so does this."""
+"""The paper gives no rule; it lost 0.1% to 0.5% of its syllables."""
 TEST_SHARE = 0.3
 REPEATS = 10
 ALPHA = 0.01

@@ -1,4 +1,4 @@
-"""The regressions of Fontan et al., Kondo et al. and de Jong et al., on speechocean762's fluency scores."""
+"""The regressions of Fontan et al., Kondo et al. and de Jong et al., on speechocean762's five raters' mean fluency."""
 
 from argparse import ArgumentParser
 from collections.abc import Callable
@@ -11,12 +11,15 @@ from benchmarks.speech_tools import MANIFESTS, print_markdown
 from phonoflu.corpus.manifests import read_manifest
 from phonoflu.ratings.fit import fit_ratings
 from phonoflu.ratings.listeners.reliability import rater_reliability
+from phonoflu.ratings.study import Target
 from phonoflu.ratings.wording import reliability_sections
 
 CORPUS = "speechocean762"
 MODELS = [  # feature set, preset, and the paper's R for each sentence and each speaker
     ("fontan2018", "fontan2018", "0.82 / 0.92"),
     ("kondo2020", "fontan2018", "0.73 / 0.83"),  # the two presets make the same tiers
+    ("fontan2018", "default", ""),
+    ("kondo2020", "default", ""),
     ("dejong2021-fillers", "default", ""),
     ("dejong2021", "default", ""),
     ("measures", "default", ""),
@@ -52,19 +55,21 @@ def main() -> None:
         print(f"{title}\n")
         print_markdown(header, rows)
 
-    fits = {name: fit_ratings(analysed(CORPUS, preset), "fluency", features=name) for name, preset, _ in MODELS}
+    fits = [
+        fit_ratings(analysed(CORPUS, preset), Target("fluency", raters), features=name) for name, preset, _ in MODELS
+    ]
     table = [
         [
-            f"`{name}`",
+            f"`{name}`" + ", the paper's preset" * (preset != "default"),
             paper,
             both(fit["in_sample"]),
             both(fit),
             "{:.2f} to {:.2f}".format(*fit["interval"]),
             f"{fit['rmse']:.2f}",
         ]
-        for (name, _, paper), fit in zip(MODELS, fits.values(), strict=True)
+        for (name, preset, paper), fit in zip(MODELS, fits, strict=True)
     ]
-    mean, duration = (fits["measures"]["baselines"][name] for name in ("mean", "duration"))
+    mean, duration = (fits[-1]["baselines"][name] for name in ("mean", "duration"))
     table += [
         ["duration alone", "", "", both(duration), "", f"{duration['rmse']:.2f}"],
         ["the mean", "", "", "", "", f"{mean['rmse']:.2f}"],
@@ -72,13 +77,14 @@ def main() -> None:
     print("r for each sentence / each speaker\n")
     print_markdown(["Predictors", "The paper", "In-sample", "Held-out speakers", "95% interval", "RMSE"], table)
 
-    for name in ("fontan2018", "kondo2020"):
-        fit = fits[name]
-        print(f"{name}: {fit['n']} sentences; rejected: {', '.join(fit['regression']['rejected']) or 'none'}\n")
+    for fit in fits[:2]:
+        print(
+            f"{fit['features']}: {fit['n']} sentences; rejected: {', '.join(fit['regression']['rejected']) or 'none'}\n"
+        )
         terms = fit["regression"]["predictors"]
         table = [[f"`{t['name']}`", f"{t['beta']:.2f}", f"{t['share']:.0%}", f"{t['beta_share']:.0%}"] for t in terms]
         print_markdown(["Predictor", "Beta", "Share of R²", "Share of the betas"], table)
-    curve = fits["fontan2018"]["recordings_curve"]
+    curve = fits[0]["recordings_curve"]
     print_markdown(
         ["Sentences", *(str(point["recordings"]) for point in curve)],
         [["R²", *(f"{point['r2']:.2f}" for point in curve)]],

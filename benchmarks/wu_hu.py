@@ -30,7 +30,7 @@ TABLES_5_AND_6 = {"forest": (93.8, 99.3), "bayes": (79.1, 76.3), "knn": (97.8, 9
 TABLE_7 = {"linear": 0.403, "ridge": 0.403, "lasso": 0.393, "svr": 0.406, "rfr": 0.929}
 CUTOFFS = (7.5, 9)
 SHIFT = 2.5
-SUBSET_SPEAKERS, SUBSET_SENTENCES = 100, 8
+SUBSET_SPEAKERS, SUBSET_SENTENCES = 100, 6
 PROTOCOLS = ("random", "grouped")
 FEWER_FOLDS = 5  # for the networks and the larger corpus
 
@@ -111,17 +111,19 @@ def pronunciation_tables(out: Path) -> None:
         ),
     )
 
+    few, some = sets[1]
+
     def regression_row(method: str) -> list[object]:
         direct = [
             r_squared(study, predictions(study, each.matrix, Recipe(method), FEWER_FOLDS))
             for study, each in (*sets[:2], sets[-1])
         ]
-        within = predictions(scores, everything.matrix, Recipe(WITHIN + method, cutoffs=CUTOFFS), FEWER_FOLDS)
-        return [f"`{method}`", direct[0], TABLE_7[method], *direct[1:], r_squared(scores, within)]
+        within = predictions(few, some.matrix, Recipe(WITHIN + method, cutoffs=CUTOFFS), FEWER_FOLDS)
+        return [f"`{method}`", direct[0], TABLE_7[method], *direct[1:], r_squared(few, within)]
 
     print("Table 7, and Table 8 with the predicted class: R², random split / unseen speakers\n")
     print_markdown(
-        ["Method", "All", "The paper", "Subset", "With speeds and shift", "All, within the predicted class"],
+        ["Method", "All", "The paper", "Subset", "Subset, augmented", "Subset, within the predicted class"],
         map(regression_row, TABLE_7),
     )
     within_true_classes(scores, everything.matrix, levels[0][0])

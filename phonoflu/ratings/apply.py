@@ -18,7 +18,7 @@ from phonoflu.ratings.features.extraction import Progress, Source, collect_rows,
 from phonoflu.ratings.features.windows import Cutting
 from phonoflu.ratings.marking import put_tiers
 from phonoflu.ratings.model import RatingModel
-from phonoflu.ratings.study import RESULTS_FOLDER, USABLE, numbers, own_column, table_of
+from phonoflu.ratings.study import RESULTS_FOLDER, USABLE, numbers, own_column, table_of, unmeasured_edits
 
 
 @dataclass(frozen=True)
@@ -59,13 +59,13 @@ def apply_model(
     verdicts = [
         (each, verdict) for each in found.results if isinstance(verdict := found.outcomes.get(each.id), Verdict)
     ]
-    unscored = table[~table["id"].isin([result.id for result, _ in verdicts])]
+    unscored = table[table[found.columns[0]].isna()]
     left_out = {reason: list(ids) for reason, ids in unscored.groupby("message")["id"]}
     kept = put_tiers(found.folder, [(result, verdict.tier) for result, verdict in verdicts if verdict.tier])
     return plain(
         {
             "table": str(path),
-            "scored": len(verdicts),
+            "scored": len(table) - len(unscored),
             "failed": len(found.outcomes) - len(verdicts),
             "predictions": table.to_dict("records"),
             "left_out": left_out,
@@ -83,8 +83,9 @@ def predict_ratings(
     progress: Progress | None = None,
 ) -> Predictions:
     """As `apply_model`, without writing anything but the cache of features."""
-    folder, notes = OutputFolder(out), []
+    folder = OutputFolder(out)
     results = folder.results()
+    notes = unmeasured_edits(folder, results)
     usable = [result for result in results if result.status in USABLE]
     judge = _open(model)
     try:

@@ -18,6 +18,7 @@ from phonoflu.ratings.methods.fitting import WITHIN, Recipe
 from phonoflu.ratings.study import Study, Target, numbers, own_column
 
 ANNOTATIONS = ("current", "manual", "automatic")
+MIN_FOR_STEPWISE = 100
 MAX_GRADES = 11
 """Whole-number ratings with no more values than this are taken as levels when a classifier is asked for."""
 _AS_REGRESSOR = {"svm": "svr", "forest": "rfr"}
@@ -58,6 +59,7 @@ class Candidate:
             "features": self.features.name,
             "n_features": len(self.matrix.names),
             "method": self.recipe.method,
+            "search": self.recipe.search,
             "window": self.cutting.window,
             "copies": int(self.matrix.copies.sum()),
         }
@@ -110,8 +112,11 @@ def build_candidates(
         study, features = _with_measures(study, feature_set(name, asked.mfccs), measures, cut)
         if not (features.extract or features.measures or columns):
             raise UsageError(f"The feature set {name} has nothing to predict from here. Add --predictor COLUMN.")
-        own = recipes or [replace(default, method=_default_method(study, features))]
-        if not study.ordered and any(recipe.method == "ordinal" for recipe in own):
+        own = recipes
+        if not own:
+            study, recipe = _default_recipe(study, features, default)
+            own = [recipe]
+        if not study.ordered and any(recipe.method.endswith("ordinal") for recipe in own):
             raise UsageError(f"List the levels from lowest to highest, such as --levels {','.join(study.levels)}.")
         for window in dict.fromkeys(asked.windows or [features.window]):
             plans.append((features, Cutting(window, asked.shift, tuple(asked.speeds)), own))
@@ -130,10 +135,17 @@ def build_candidates(
     return study, [each if kept.all() else replace(each, matrix=each.matrix.only(kept)) for each in candidates]
 
 
-def _default_method(study: Study, features: FeatureSet) -> str:
-    if not study.levels:
-        return features.for_scores
-    return features.for_levels if study.ordered or features.for_levels == "svm" else "logistic"
+def _default_recipe(study: Study, features: FeatureSet, options: Recipe) -> tuple[Study, Recipe]:
+    if study.levels:
+        lacks_order = not study.ordered and features.for_levels.endswith("ordinal")
+        return study, replace(options, method="logistic" if lacks_order else features.for_levels)
+    if features.name == "measures" and len(study.y) < MIN_FOR_STEPWISE:
+        note = (
+            f"With under {MIN_FOR_STEPWISE} recordings, ridge regression predicts better than a choice among all "
+            "measures. For betas and p-values, add --method stepwise, or use a paper's --features."
+        )
+        return study.noting(note), replace(options, method="ridge", search=True)
+    return study, replace(options, method=features.for_scores)
 
 
 def _with_measures(study: Study, features: FeatureSet, extra: Sequence[str], cut: bool) -> tuple[Study, FeatureSet]:

@@ -74,7 +74,15 @@ def compare_raters(
     ]
     result = {"target": study.target, "score": name, "unit": "speaker" if by_speaker else "recording"}
     differences = list(_differences(rated))
-    return plain(result | {"correlations": correlations, "differences": differences, "left_out": dict(study.left_out)})
+    return plain(
+        result
+        | {
+            "correlations": correlations,
+            "differences": differences,
+            "left_out": dict(study.left_out),
+            "notes": study.notes,
+        }
+    )
 
 
 def _members(ratings: Ratings, column: str | None, groups: dict[str, Sequence[str]] | None) -> dict[str, pd.Series]:

@@ -1,6 +1,7 @@
 """A study: the recordings of an output folder that have a rating, with their speakers and groups."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from phonoflu.corpus.tables import find_column, read_table
+from phonoflu.digests import bytes_digest
 from phonoflu.errors import UsageError, unknown
+from phonoflu.pipeline.record import read_record, state_path
 from phonoflu.pipeline.results import OutputFolder, Result
 from phonoflu.pipeline.sheets import MAIN
 from phonoflu.ratings.listeners.layouts import SPEAKER_NAMES, Ratings, read_ratings
@@ -19,6 +22,7 @@ RESULTS_FOLDER = "ratings"
 USABLE = ("ok", "partial")
 RECORDING = "recording"
 MIN_RECORDINGS = 5
+_WRITING_TIME = 2.0  # seconds by which the analysis may write a TextGrid after its record
 
 
 @dataclass(frozen=True)
@@ -143,6 +147,7 @@ def load_study(out: str | Path, target: Target, group: str | None = None) -> Stu
     )
     reasons = dict.fromkeys(ids[np.isnan(y)].tolist(), "no rating")
     study = study.without(reasons | unusable(table))
+    study = study.noting(*unmeasured_edits(folder, results.values()))
     if blank := int((study.groups == "").sum()):
         study = study.noting(f"{blank} recordings have no {column}. They may share one, so they count as one group.")
     return study
@@ -157,6 +162,20 @@ def table_of(results: Iterable[Result]) -> pd.DataFrame:
 def unusable(table: pd.DataFrame) -> dict[str, str]:
     """The recordings without measures, each with the reason."""
     return {name: f"status {status}" for name, status in table["status"].items() if status not in USABLE}
+
+
+def unmeasured_edits(folder: OutputFolder, results: Iterable[Result]) -> list[str]:
+    """A note on TextGrids that changed after the analysis. Dates only spare reading the others."""
+    changed = []
+    for result in results:
+        with suppress(OSError):
+            later = result.textgrid.stat().st_mtime - state_path(folder.path, "records", result.id).stat().st_mtime
+            if later > _WRITING_TIME and (
+                bytes_digest(result.textgrid.read_bytes()) != read_record(folder.path, result.id).output_digest
+            ):
+                changed.append(result.id)
+    note = f"TextGrids changed after the analysis: {name_some(changed)}. If you corrected them, run analyze again."
+    return [note] if changed else []
 
 
 def match_items(

@@ -1,7 +1,9 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
+import time
 import wave
 from dataclasses import replace
 from pathlib import Path
@@ -159,6 +161,13 @@ def test_a_rating_typed_into_measures_csv_is_used(out, table):
     table.to_csv(out / "measures.csv")
     options = ("--target", "fluency", "--features", "dejong2021")
     assert run_json("fit", out, *options)["r"] == pytest.approx(run_json("fit", out, *RATINGS, *options)["r"])
+
+
+def test_a_correction_that_is_not_yet_measured_is_mentioned(out):
+    update_textgrid(out / "s2_city.TextGrid", lambda grid: replace(grid, tiers=grid.tiers[:-1]))
+    for name in ("s1_city", "s2_city"):
+        os.utime(out / f"{name}.TextGrid", (time.time() + 60,) * 2)
+    assert "changed after the analysis: s2_city." in run("fit", out, *RATINGS, "--features", "dejong2021")
 
 
 def test_without_speakers_the_result_says_so(out):

@@ -11,6 +11,7 @@ from phonoflu.ratings.evaluation.predictor import Predictor, step
 from phonoflu.ratings.methods.base import Fit
 from phonoflu.ratings.methods.estimators import CLASSIFIERS, REGRESSORS, Estimator, constant
 from phonoflu.ratings.methods.networks import fit_cnn, fit_rnn
+from phonoflu.ratings.methods.ordinal import ordinal
 from phonoflu.ratings.methods.stepwise import fit_linear, fit_stepwise
 from phonoflu.ratings.scorer import features as encoder
 
@@ -18,20 +19,12 @@ SELECTORS = ("univariate", "trees")
 WITHIN = "within-"
 """Before a regressor's name: a forest picks the class, and that class's own regressor gives the score."""
 
-
-def fit_ordinal(x: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Predictor:
-    """Ridge regression on the levels' ranks, cut so that each level keeps its share of the training rows."""
-    ridge = REGRESSORS["ridge"].search(x, y, groups)
-    shares = np.bincount(y).cumsum()[:-1] / len(y)
-    return step("chain", ridge, step("cut", cuts=np.where(shares > 0, np.quantile(ridge(x), shares), -np.inf)))
-
-
 SCORE_METHODS: dict[str, Fit] = {"stepwise": fit_stepwise, "linear": fit_linear, **REGRESSORS, **encoder.SCORE_METHODS}
 LEVEL_METHODS: dict[str, Fit] = {
     **CLASSIFIERS,
     "cnn": fit_cnn,
     "rnn": fit_rnn,
-    "ordinal": fit_ordinal,
+    "ordinal": ordinal(REGRESSORS["ridge"].search),
     **encoder.LEVEL_METHODS,
 }
 _WITHIN_METHODS = [WITHIN + name for name in ("linear", *REGRESSORS)]

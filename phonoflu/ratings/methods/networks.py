@@ -49,7 +49,7 @@ def _train(
     try:
         import torch
     except ImportError as error:
-        raise UsageError("The methods cnn and rnn need PyTorch: pip install 'phonoflu[train]'.") from error
+        raise UsageError("cnn and rnn need PyTorch. Install phonoflu with its extra 'train'.") from error
     if x.shape[1] > MAX_COLUMNS:
         raise UsageError(f"cnn and rnn take at most {MAX_COLUMNS} features, not {x.shape[1]}. Add --keep 64.")
     nn, (levels, classes) = torch.nn, np.unique(y, return_inverse=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.bands import FRAMES_PER_S, frames_start, over_floor, recording_bands, speech_level
-from phonoflu.acoustics.sequences import true_runs
+from phonoflu.acoustics.sequences import true_runs, windows
 from phonoflu.acoustics.vowel_network import frame_probabilities
 from phonoflu.annotation.spans import bridged
 from phonoflu.annotation.tiers import Interval, IntervalTier, numbered
@@ -15,6 +15,8 @@ from phonoflu.stages.ranges import Range
 MIN_CLEAR_FRAMES = 4
 """A stretch of speech has at least 40 ms that pass every test."""
 SURE = 0.8
+BACKGROUND, QUIET_FRAMES = 1.7, 19
+"""Sound that stays within this factor of the noise floor for 190 ms is silence, even if it hums like a voice."""
 
 
 def find_phrases(
@@ -23,7 +25,7 @@ def find_phrases(
     min_pause: Annotated[float, Range(0.02, 60)] = 0.25,
     above_noise_db: Annotated[float, Range(0, 60)] = 6.0,
     below_speech_db: Annotated[float, Range(5, 70)] = 35.0,
-    threshold: Annotated[float, Range(0.01, 0.99)] = 0.5,
+    threshold: Annotated[float, Range(0.01, 0.99)] = 0.35,
     model: str = "nuclei",
 ) -> IntervalTier:
     """Number the stretches of speech. The gaps between them are the silent pauses.
@@ -37,10 +39,12 @@ def find_phrases(
     power = recording_bands(audio)
     if not power.any():
         return IntervalTier("phrases")
-    speech = frame_probabilities(audio, model).speech
+    above_floor = over_floor(power)
+    is_background = windows(windows(above_floor < BACKGROUND, QUIET_FRAMES).all(axis=1), QUIET_FRAMES).any(axis=1)
+    speech = frame_probabilities(audio, model).speech * ~is_background
     is_clear = (
         (speech > SURE)
-        & (over_floor(power) > 10 ** (above_noise_db / 10))
+        & (above_floor > 10 ** (above_noise_db / 10))
         & (power.sum(axis=1) > speech_level(power) * 10 ** (-below_speech_db / 10))
     )
     runs = [run for run in true_runs(speech > threshold) if is_clear[slice(*run)].sum() >= MIN_CLEAR_FRAMES]

@@ -1,0 +1,50 @@
+"""What the benchmarks of FBDS, pauses and nuclei share."""
+
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.annotation.textgrid import read_textgrid
+from phonoflu.annotation.tiers import Interval, IntervalTier, Tier
+from phonoflu.corpus.recordings import Recording, find_recordings
+from phonoflu.pipeline.graph import analyze_audio
+from phonoflu.pipeline.settings import resolve
+
+MANIFESTS = Path(__file__).parents[1] / "corpora_manifests"
+
+
+def corpus(name: str, **columns: str) -> list[Recording]:
+    """The recordings of a manifest that have these values in their columns."""
+    return [r for r in find_recordings([MANIFESTS / f"{name}.toml"]) if columns.items() <= r.columns.items()]
+
+
+def reference(recording: Recording, name: str) -> list[Interval]:
+    """The events on one of the corpus's own tiers."""
+    tier = recording.textgrid and read_textgrid(recording.textgrid).find(name)
+    assert isinstance(tier, IntervalTier), f"{recording.id} has no tier {name}"
+    return tier.labelled
+
+
+def run_stage(samples: np.ndarray, preset: str, stage: str) -> Tier:
+    settings = resolve(preset)
+    audio = Audio.from_samples(samples, as_recorded=settings["audio.as_recorded"])
+    return analyze_audio(audio, settings, [stage])[0][stage]
+
+
+def cpu_seconds(work: Callable[[], object], runs: int = 3) -> float:
+    """The fastest of several runs, so that loading and compiling do not count."""
+    times = []
+    for _ in range(runs):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def print_markdown(header: list[str], rows: Iterable[Iterable[object]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(map(str, row)), "|")
+    print(flush=True)

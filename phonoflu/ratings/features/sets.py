@@ -22,10 +22,10 @@ STAND_INS = {"silent_breaks_per_word": "silent_breaks_per_s"}
 """What a paper's set uses where a measure is undefined throughout: without the text, there is no count of words."""
 
 PAPERS_SETS = {
-    "fontan2018": FeatureSet("fontan2018", "stepwise", "logistic", _FONTAN),
-    "kondo2020": FeatureSet("kondo2020", "stepwise", "logistic", _KONDO),
-    "dejong2021": FeatureSet("dejong2021", "linear", "logistic", ("speech_rate", *_FILLED_PAUSES)),
-    "dejong2021-fillers": FeatureSet("dejong2021-fillers", "linear", "logistic", _FILLED_PAUSES),
+    "fontan2018": FeatureSet("fontan2018", "stepwise", "ordinal", _FONTAN),
+    "kondo2020": FeatureSet("kondo2020", "stepwise", "ordinal", _KONDO),
+    "dejong2021": FeatureSet("dejong2021", "linear", "ordinal", ("speech_rate", *_FILLED_PAUSES)),
+    "dejong2021-fillers": FeatureSet("dejong2021-fillers", "linear", "ordinal", _FILLED_PAUSES),
 }
 
 
@@ -33,12 +33,12 @@ def feature_set(name: str, mfccs: int = MFCCS) -> FeatureSet:
     """`measures` leaves out what needs the text, and counts and durations, which only say how long a recording is."""
     rates = tuple(measure.name for measure in MEASURES.values() if not (measure.raw or measure.name in STAND_INS))
     sets = [
-        FeatureSet("measures", "stepwise", "logistic", rates),
+        FeatureSet("measures", "stepwise", "ordinal", rates),
         *PAPERS_SETS.values(),
         mfcc_set(mfccs),
         spectral_set(),
         ENCODER,
-        FeatureSet(NO_SET, "linear", "logistic"),
+        FeatureSet(NO_SET, "linear", "ordinal"),
     ]
     for each in sets:
         if each.name == name:

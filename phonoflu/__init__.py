@@ -7,12 +7,28 @@ from phonoflu.errors import InputError, PhonofluError, UnavailableError, UsageEr
 from phonoflu.version import __version__
 
 # Imported on first use, so that the command starts quickly.
-_MODULE_OF = {
-    "Analysis": "api",
-    "accept": "api",
-    "analyze": "api",
-    "fbds": "acoustics.fbds",
+_NAMES_IN = {
+    "api": ("Analysis", "accept", "analyze"),
+    "acoustics.fbds": ("fbds",),
+    "agreement.score": ("agree",),
+    "demo": ("run_demo",),
+    "pipeline.manual": ("describe_settings",),
+    "plugin": ("install_plugin",),
+    "ratings.apply": ("apply_model",),
+    "ratings.candidates": ("Features",),
+    "ratings.compare": ("compare_raters",),
+    "ratings.fit": ("fit_ratings",),
+    "ratings.listeners.reliability": ("rater_reliability",),
+    "ratings.marking": ("mark_windows",),
+    "ratings.study": ("Target",),
+    "report.exports": ("export",),
+    "report.refresh": ("update_report",),
+    "training.fillers.adapt": ("train_fillers",),
+    "training.glm.train": ("train_glm",),
+    "training.mistakes.train": ("train_mistakes",),
+    "training.mistakes.words": ("Labels",),
 }
+_MODULE_OF = {name: module for module, names in _NAMES_IN.items() for name in names}
 
 __all__ = ["InputError", "PhonofluError", "UnavailableError", "UsageError", "__version__"]
 __all__ += list(_MODULE_OF)

@@ -1,5 +1,4 @@
 import csv
-import os
 import subprocess
 import sys
 import tracemalloc
@@ -34,10 +33,8 @@ def share_kept(reference, found, tolerance):
 
 
 @pytest.mark.parametrize("kind", ["synthesised", "real"])
-def test_the_boundaries_are_those_of_the_c_program(data, kind):
-    folder = data / "reference" if kind == "synthesised" else os.environ.get("PHONOFLU_REFERENCE")
-    if not folder:
-        pytest.skip("set PHONOFLU_REFERENCE to a folder of real recordings with the C program's fbds.csv")
+def test_the_boundaries_are_those_of_the_c_program(data, request, kind):
+    folder = data / "reference" if kind == "synthesised" else request.getfixturevalue("real_reference")
     with Path(folder, "fbds.csv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if row["variant"] == "no_high_band"]
     hits = count = 0
@@ -170,3 +167,11 @@ def test_the_samples_are_not_copied(speech):
 def test_numba_is_loaded_only_when_it_is_needed():
     code = "import sys, phonoflu.stages.segments, phonoflu.stages.pseudo_syllables; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_most_phone_boundaries_are_found(manifests):
+    from benchmarks.fbds import against_phones
+
+    counts = against_phones()
+    assert counts.recall >= 0.75
+    assert counts.recall / counts.precision <= 2.3

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phonoflu.ratings.scorer.addon import with_interval
-from phonoflu.ratings.scorer.network import score_steps
+from phonoflu.ratings.scorer.network import network_scores, score_steps
 from phonoflu.training.scorer.views import Row
 
 torch = pytest.importorskip("torch")
@@ -24,9 +24,9 @@ def test_blocks_of_any_size_give_the_score_that_pytorch_gives_the_whole(sizes):
     steps, others = torch.randn(sum(sizes), 12).clip(-5, 5), torch.randn(40, 12)
     rows = torch.arange(2).repeat_interleave(torch.tensor([len(steps), len(others)]))
     expected = pooled(member(torch.cat([steps, others]), rows), (rows == 0).float()[None])[0, :2].detach()
-    weights = {name: array[None] for name, array in member.arrays().items()} | {"centre": 0, "spread": 1}
+    weights = {name: array[None] for name, array in member.arrays().items()}
     blocks = np.split(steps.numpy(), np.cumsum(sizes)[:-1])
-    np.testing.assert_allclose(score_steps(blocks, weights), expected, atol=1e-4)
+    np.testing.assert_allclose(network_scores(blocks, weights), expected, atol=1e-4)
 
 
 def test_an_ensemble_learns_scores_that_the_steps_carry():

@@ -1,6 +1,7 @@
 """The scorer's networks in NumPy. Each step, in its context, gets a value and a weight; a score is their mean.
 
-A mean does not grow with the recording, and no step sees further than `CONTEXT` steps to either side.
+A ridge regression on the mean step has half of the vote: it is less exact, but it carries over better to other kinds
+of speaker. A mean does not grow with the recording, and no step sees further than `CONTEXT` steps to either side.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +15,7 @@ TOP = 10.0
 
 Weights = Mapping[str, np.ndarray]
 """`centre` and `spread` of the steps; and for each member of the ensemble, along the first axis, the matrices `input`,
-`context` (one for each dilation) and `output` (values, then weights), each with its `_bias`."""
+`context` (one for each dilation) and `output` (values, then weights), each with its `_bias`; and the `ridge`."""
 
 
 def standardise(steps: np.ndarray, weights: Weights) -> np.ndarray:
@@ -22,10 +23,25 @@ def standardise(steps: np.ndarray, weights: Weights) -> np.ndarray:
 
 
 def score_steps(blocks: Iterable[np.ndarray], weights: Weights) -> np.ndarray | None:
-    """The scores from 0 to 10, averaged over the members. None if there are no steps."""
-    inputs = (_dense(standardise(steps, weights), weights["input"], weights["input_bias"]) for steps in blocks)
+    """The scores from 0 to 10. None if there are no steps."""
+    totals, counts = [], []
+
+    def standardised() -> Iterator[np.ndarray]:
+        for steps in (standardise(block, weights) for block in blocks):
+            totals.append((steps @ weights["ridge"]).sum(axis=0, dtype=float))
+            counts.append(len(steps))
+            yield steps
+
+    if (networks := network_scores(standardised(), weights)) is None:
+        return None
+    return (networks + np.clip(np.sum(totals, axis=0) / sum(counts) + weights["ridge_bias"], 0, TOP)) / 2
+
+
+def network_scores(blocks: Iterable[np.ndarray], weights: Weights) -> np.ndarray | None:
+    """The members' mean scores for standardised steps."""
     sums = []
-    for hidden, kept in _with_context(np.maximum(block, 0) for block in inputs):
+    inputs = (np.maximum(_dense(steps, weights["input"], weights["input_bias"]), 0) for steps in blocks)
+    for hidden, kept in _with_context(inputs):
         for layer, dilation in enumerate(DILATIONS):
             padded = np.pad(hidden, ((0, 0), (dilation, dilation), (0, 0)))
             around = np.concatenate([padded[:, : -2 * dilation], hidden, padded[:, 2 * dilation :]], axis=2)

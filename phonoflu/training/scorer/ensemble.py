@@ -8,10 +8,12 @@ from phonoflu.ratings.evaluation.splits import assign_folds, splits
 from phonoflu.ratings.evaluation.uncertainty import prediction_margin
 from phonoflu.ratings.scorer.addon import SCORES
 from phonoflu.ratings.scorer.network import TOP, score_steps, standardise
+from phonoflu.ratings.scorer.steps import CHANNELS
 from phonoflu.training.scorer.fitting import Schedule, fit_member
 from phonoflu.training.scorer.views import Row
 
-MEMBERS = 10
+MEMBERS = 6
+RIDGE_PENALTY = 0.002  # as a share of the inputs' sum of squares
 _UNSCALED = {"centre": np.zeros(1, np.float32), "spread": np.ones(1, np.float32)}
 
 
@@ -29,12 +31,25 @@ def fit_ensemble(
     levels = [np.mean([targets[row.sentences[0], 0] for row in views[0]]) for views in speakers]
     held_out, fitted = np.full((len(targets), len(SCORES)), np.nan), []
     for seed, (train, test) in enumerate(splits(assign_folds(range(len(speakers)), levels, members))):
-        fitted.append(fit_member([speakers[at] for at in train], targets, schedule, seed).arrays())
-        alone = {name: array[None] for name, array in fitted[-1].items()} | _UNSCALED
+        heard = [speakers[at] for at in train]
+        fitted.append(fit_member(heard, targets, schedule, seed).arrays())
+        alone = {name: array[None] for name, array in fitted[-1].items()} | fit_ridge(heard, targets) | _UNSCALED
         for row in (row for at in test for row in speakers[at][0]):
             held_out[row.sentences[0]] = score_steps([row.steps], alone)
     arrays = {name: np.stack([member[name] for member in fitted]).astype(np.float16) for name in fitted[0]}
-    return arrays | scale, held_out
+    return arrays | scale | fit_ridge(speakers, targets), held_out
+
+
+def fit_ridge(speakers: Sequence[Sequence[list[Row]]], targets: np.ndarray) -> dict[str, np.ndarray]:
+    """On the sentences' means in the last layer, which of all layers carries over best between children and adults."""
+    from sklearn.linear_model import Ridge
+
+    rows = [row for views in speakers for view in views for row in view]
+    pieces = [(row, number) for row in rows for number in np.unique(row.sentences)]
+    x = np.array([row.steps[row.sentences == at, -CHANNELS:].mean(axis=0, dtype=np.float32) for row, at in pieces])
+    ridge = Ridge(RIDGE_PENALTY * len(x) * x.var(axis=0).sum()).fit(x, targets[[at for _, at in pieces], : len(SCORES)])
+    earlier_layers = rows[0].steps.shape[1] - x.shape[1]
+    return {"ridge": np.pad(ridge.coef_.T, ((earlier_layers, 0), (0, 0))), "ridge_bias": ridge.intercept_}
 
 
 def fit_margins(said: np.ndarray, truth: np.ndarray) -> np.ndarray:

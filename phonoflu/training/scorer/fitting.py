@@ -18,7 +18,7 @@ class Schedule:
     """`plain_share` is how often a speaker is heard as recorded. `row_weight` weighs the error of a whole row."""
 
     width: int = 48
-    epochs: int = 8
+    epochs: int = 10
     rows_per_batch: int = 20
     learning_rate: float = 1.5e-3
     weight_decay: float = 0.05

@@ -32,14 +32,18 @@ def frame_probabilities(audio: Audio, model: str) -> Probabilities:
 
 
 def run_network(power: np.ndarray, weights: Mapping[str, np.ndarray]) -> Probabilities:
-    """Blocks overlap by the network's reach, so they leave no seams. Beyond the ends lies digital silence."""
+    """Blocks overlap by the network's reach, so they leave no seams.
+
+    The recording's ends are mirrored: noise that stopped dead there would look like a word.
+    """
     result = np.zeros((len(power), 2), np.float32)
     level = speech_level(power)
     for at in range(0, len(power), _BLOCK):
         first, end = at - REACH, min(at + _BLOCK, len(power)) + REACH
         block = power[max(first, 0) : end]
         if level and block.any():
-            features = np.pad(network_input(block, level), [(max(-first, 0), max(end - len(power), 0)), (0, 0)])
+            missing = [(max(-first, 0), max(end - len(power), 0)), (0, 0)]
+            features = np.pad(network_input(block, level), missing, "symmetric")
             result[at : at + _BLOCK] = 0.5 + 0.5 * np.tanh(log_odds(features, weights) / 2)
     return Probabilities(*result.T)
 

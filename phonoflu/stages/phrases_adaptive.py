@@ -12,9 +12,11 @@ from phonoflu.annotation.spans import bridged
 from phonoflu.annotation.tiers import Interval, IntervalTier, numbered
 from phonoflu.stages.ranges import Range
 
-MIN_CLEAR_FRAMES = 4
-"""A stretch of speech has at least 40 ms that pass every test."""
+MIN_CLEAR_FRAMES = 5
+"""A stretch of speech has at least 50 ms that pass every test."""
 SURE = 0.8
+EDGE_DB = 35
+"""A stretch's edges are no further than this below its loudest moment."""
 BACKGROUND, QUIET_FRAMES = 1.7, 19
 """Sound that stays within this factor of the noise floor for 190 ms is silence, even if it hums like a voice."""
 
@@ -39,14 +41,20 @@ def find_phrases(
     power = recording_bands(audio)
     if not power.any():
         return IntervalTier("phrases")
-    above_floor = over_floor(power)
+    level, above_floor = power.sum(axis=1), over_floor(power)
     is_background = windows(windows(above_floor < BACKGROUND, QUIET_FRAMES).all(axis=1), QUIET_FRAMES).any(axis=1)
     speech = frame_probabilities(audio, model).speech * ~is_background
     is_clear = (
         (speech > SURE)
         & (above_floor > 10 ** (above_noise_db / 10))
-        & (power.sum(axis=1) > speech_level(power) * 10 ** (-below_speech_db / 10))
+        & (level > speech_level(power) * 10 ** (-below_speech_db / 10))
     )
-    runs = [run for run in true_runs(speech > threshold) if is_clear[slice(*run)].sum() >= MIN_CLEAR_FRAMES]
-    spans = (Interval(*np.minimum(frames_start(audio) + run / FRAMES_PER_S, audio.end)) for run in runs)
+    runs = (run for run in true_runs(speech > threshold) if is_clear[slice(*run)].sum() >= MIN_CLEAR_FRAMES)
+    edges = (_audible_part(level, first, end) for first, end in runs)
+    spans = (Interval(*np.minimum(frames_start(audio) + frames / FRAMES_PER_S, audio.end)) for frames in edges)
     return IntervalTier("phrases", numbered(span[:2] for span in bridged(spans, min_pause)))
+
+
+def _audible_part(level: np.ndarray, first: int, end: int) -> np.ndarray:
+    part = level[first:end]
+    return np.flatnonzero(part >= part.max() * 10 ** (-EDGE_DB / 10))[[0, -1]] + [first, first + 1]

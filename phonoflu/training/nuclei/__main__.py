@@ -17,7 +17,7 @@ from phonoflu.training.nuclei.targets import aligned_piece, one_syllable
 from phonoflu.training.nuclei.teacher import Projection, Teacher
 
 TEACHER_HOURS, TEACHER_STEPS = 3, 2500
-HOURS, STEPS = 10, 8000
+HOURS, STEPS = 4, 8000
 # Most of the learners are children, so their speech is more often slowed down than sped up.
 LEARNER_SPEEDS, ADULT_SPEEDS = (0.78, 1.1), (0.85, 1.2)
 

@@ -42,7 +42,7 @@ def find_phrases(
     if not power.any():
         return IntervalTier("phrases")
     level, above_floor = power.sum(axis=1), over_floor(power)
-    is_background = windows(windows(above_floor < BACKGROUND, QUIET_FRAMES).all(axis=1), QUIET_FRAMES).any(axis=1)
+    is_background = windows(windows(above_floor, QUIET_FRAMES).max(axis=1), QUIET_FRAMES).min(axis=1) < BACKGROUND
     speech = frame_probabilities(audio, model).speech * ~is_background
     is_clear = (
         (speech > SURE)

@@ -12,7 +12,7 @@ from phonoflu.training.fillers.material import Material
 from phonoflu.training.fillers.network import fit, joined, new_head
 
 # With more steps, or more made-up speech, a network learns the splicing and does worse on real English.
-MEMBERS, STEPS, LEARNING_RATE = 4, 1000, 3e-3
+MEMBERS, STEPS = 4, 1000
 SHARES = {
     Material.croatian: 4,
     Material.varied_croatian: 4,
@@ -37,7 +37,7 @@ def main(
             sources += [[stretch for recording in recordings for stretch in recording]] * share
             print(f"Encoded {len(recordings)} clips: {speech.__name__}", flush=True)
         every = [stretch for source in sources for stretch in source]
-        heads = [fit(new_head(every, n), sources, steps=STEPS, rate=LEARNING_RATE, seed=n) for n in range(MEMBERS)]
+        heads = [fit(new_head(every, n), sources, steps=STEPS, seed=n) for n in range(MEMBERS)]
     data = "ParlaSpeech-HR; speechocean762 train and Piper voices, with made-up fillers and korean_fillers spliced in"
     save_head(joined(heads), {"data": data}, output)
     print(f"Wrote {output}")

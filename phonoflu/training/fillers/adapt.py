@@ -29,8 +29,9 @@ MIN_FILLERS = 3
 LONGEST_USUAL_FILLER = 1.5  # seconds; a tier whose median is longer holds something else
 MAX_FILLER_SHARE = 0.5  # of the time, likewise
 OVERHANG = 0.25  # seconds by which a label may lie beyond the audio
-ADAPTING = {"steps_per_filler": 1, "steps": (60, 300), "rate": 1e-3}
-FROM_SCRATCH = {"steps_per_filler": 4, "steps": (150, 1500), "rate": 3e-3}
+ADAPTING_STEPS, ADAPTING_RATE = (12, 200), 1e-3  # a step for each filled pause, within these limits
+TRUSTED_FILLERS = 40  # with fewer, the rate falls in proportion
+SCRATCH_STEPS = 1000
 
 
 def train_fillers(
@@ -92,7 +93,7 @@ def _check(out: Path, folds: int) -> None:
     if folds < 2:
         raise UsageError(f"Cross-validation needs at least 2 folds, not {folds}.")
     if not find_spec("torch"):
-        raise UnavailableError('Training this detector needs PyTorch. Install it with: pip install "phonoflu[train]"')
+        raise UnavailableError("This training needs PyTorch. Install phonoflu with its extra 'train' (see the README).")
 
 
 def _readable(
@@ -129,14 +130,15 @@ def _check_labels(used: Sequence[Labelled], frames: Sequence[Sequence[Stretch]],
 
 
 def _fit(shipped: Head, recordings: Sequence[Sequence[Stretch]], fillers: int, scratch: bool) -> Head:
-    """Few labels get few steps, so that the detector keeps what it knew."""
+    """Few labels get few and small steps, so that the detector keeps what it knew."""
     from phonoflu.training.fillers.network import fit, new_head
 
-    recipe: dict[str, Any] = FROM_SCRATCH if scratch else ADAPTING
-    steps = int(np.clip(recipe["steps_per_filler"] * fillers, *recipe["steps"]))
     if not (stretches := [stretch for recording in recordings for stretch in recording]):
         return shipped
-    return fit(new_head(stretches) if scratch else shipped, [stretches], steps=steps, rate=recipe["rate"])
+    if scratch:
+        return fit(new_head(stretches), [stretches], steps=SCRATCH_STEPS)
+    steps = int(np.clip(fillers, *ADAPTING_STEPS))
+    return fit(shipped, [stretches], steps=steps, rate=ADAPTING_RATE * min(1, fillers / TRUSTED_FILLERS))
 
 
 def _score(head: Head, recording: Sequence[Stretch], fillers: Sequence[Interval]) -> Counts:

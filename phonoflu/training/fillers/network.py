@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch.nn import functional
 
 from phonoflu.stages.fillers_head import CLIP, DILATIONS, FEATURES, Head, head_shapes
@@ -35,7 +36,8 @@ def joined(heads: Sequence[Head]) -> Head:
     return {name: np.concatenate([h[name] for h in heads]) if "." in name else heads[0][name] for name in heads[0]}
 
 
-def fit(head: Head, sources: Sequence[Sequence[Stretch]], *, steps: int, rate: float, seed: int = 0) -> Head:
+@threadpool_limits.wrap(limits=1)  # the products are small, so more threads would mostly wait for one another
+def fit(head: Head, sources: Sequence[Sequence[Stretch]], *, steps: int, rate: float = 3e-3, seed: int = 0) -> Head:
     """Go on from `head` for a number of batches, to which each source contributes equally."""
     torch.manual_seed(seed)
     weights = {name: torch.tensor(array, requires_grad="." in name) for name, array in head.items()}

@@ -44,19 +44,22 @@ def enlarge(small: Path, large: Path, size: int) -> None:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("sizes", type=int, nargs="*", default=[500, 5000])
-    sizes, small, large = parser.parse_args().sizes, OUT / "small", OUT / "large"
+    parser.add_argument("--no-exports", action="store_true", help="time only agree and report")
+    arguments = parser.parse_args()
+    sizes, small, large = arguments.sizes, OUT / "small", OUT / "large"
+    commands = {name: work for name, work in COMMANDS.items() if not (arguments.no_exports and "export" in name)}
     shutil.rmtree(OUT, ignore_errors=True)
     minutes = phonoflu.analyze(STUDY, small, jobs=0).measures["duration_s"].sum() / 60
-    for name in FORMATS:
+    for name in () if arguments.no_exports else FORMATS:
         first = cpu_seconds(partial(export, small, name, jobs=1), runs=1)
         print(f"export {name}, the first time: {first / minutes:.2f} CPU s per minute of audio")
     columns = []
     for size in sizes:
         enlarge(small, large, size)
-        columns.append([f"{cpu_seconds(partial(work, large), runs=1):.1f}" for work in COMMANDS.values()])
+        columns.append([f"{cpu_seconds(partial(work, large), runs=1):.1f}" for work in commands.values()])
         shutil.rmtree(large)
     print()
-    print_markdown(["CPU s", *(f"{size:,} recordings" for size in sizes)], zip(COMMANDS, *columns, strict=True))
+    print_markdown(["CPU s", *(f"{size:,} recordings" for size in sizes)], zip(commands, *columns, strict=True))
 
 
 if __name__ == "__main__":

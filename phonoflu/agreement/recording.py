@@ -71,10 +71,12 @@ def _by_syllable(
     if syllables is None:
         return None
     reference = [event for one in references for event in in_turns(events_of(one, comparison.labels), source.turns)]
-    candidates = source.candidates.get(tier.name)
+    found = events_of(tier, comparison.tier_labels)
+    # A detector that weighed nothing has left no candidates; a tier with events and no candidates is a person's.
+    candidates = source.candidates.get(tier.name, None if found else ())
     return Syllables(
         marked(syllables, reference, comparison.margin),
-        marked(syllables, events_of(tier, comparison.tier_labels), comparison.margin),
+        marked(syllables, found, comparison.margin),
         None if candidates is None else syllable_scores(syllables, candidates, comparison.margin),
     )
 

@@ -98,8 +98,8 @@ def summarize_syllables(recordings: Sequence[Syllables], groups: Sequence[Hashab
     }
     truth = np.concatenate([one.reference for one in recordings])
     scored = [one.scores for one in recordings if one.scores is not None]
-    if len(scored) == len(recordings) and 0 < truth.sum() < len(truth):
-        scores = np.concatenate(scored)
+    scores = np.concatenate(scored) if len(scored) == len(recordings) else np.zeros(0)
+    if np.isfinite(scores).any() and 0 < truth.sum() < len(truth):
         roc = roc_curve(truth, scores)
         x, y = np.append(0, roc.false_positive_rate), np.append(0, roc.true_positive_rate)
         shown = np.unique(np.searchsorted(x + y, np.linspace(0, 2, _ROC_POINTS)))

@@ -9,10 +9,12 @@ from scipy.stats import pearsonr
 from sklearn.metrics import roc_auc_score
 
 import phonoflu
+from phonoflu.agreement.comparison import Comparison
 from phonoflu.agreement.marks import mark_disagreements
-from phonoflu.agreement.score import agree
+from phonoflu.agreement.score import agree, compare
+from phonoflu.agreement.sources import list_sources
 from phonoflu.annotation.textgrid import read_textgrid, write_textgrid
-from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Point, PointTier
+from phonoflu.annotation.tiers import Candidate, Grid, Interval, IntervalTier, Point, PointTier
 from phonoflu.errors import UsageError
 
 
@@ -148,6 +150,16 @@ def test_only_checked_recordings_score_the_detector_and_its_auc_is_that_of_the_s
                 truth.append(row["type"] == "fp" and (name == "male_16k" or float(row["ts"]) > 2))
                 scores.append(float(row["score"]))
     assert agreement.summary["per_syllable"]["auc"] == pytest.approx(roc_auc_score(truth, scores))
+
+
+def test_a_recording_in_which_the_detector_weighed_nothing_does_not_cost_the_auc(tmp_path):
+    syllables = [(1, 2), (3, 4)]
+    save(tmp_path / "a.TextGrid", mine=[(1, 2)], filled_pauses=[(1, 2)], syllables=syllables)
+    save(tmp_path / "b.TextGrid", mine=[], filled_pauses=[], syllables=syllables)
+    sources = list_sources(tmp_path)
+    assert agree(tmp_path, "mine", "filled_pauses").summary["per_syllable"]["auc"] is None
+    sources[0] = replace(sources[0], candidates={"filled_pauses": [Candidate(1, 2, 0.9), Candidate(3, 4, 0.2)]})
+    assert compare(tmp_path, sources, Comparison(("mine",), "filled_pauses")).summary["per_syllable"]["auc"] == 1
 
 
 def test_speech_outside_the_analysed_window_is_not_missed_and_speakers_are_resampled(data, tmp_path):

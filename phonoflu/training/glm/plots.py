@@ -16,7 +16,7 @@ def plot_density(path: Path, truth: np.ndarray, scores: np.ndarray, cut: float) 
         for colour, name, side in zip(COLOURS, ("other syllables", "filled pauses"), (~truth, truth), strict=False):
             density = gaussian_kde(scores[side])(along)
             axes.fill_between(along, density, color=colour, alpha=0.45, label=f"{name} ({side.sum()})")
-        axes.axvline(cut, color="black", lw=1, label=f"cut-point {cut:.4f}")
+        axes.axvline(cut, ymax=0.8, color="black", lw=1, label=f"cut-point {cut:.4f}")
         axes.set_ylim(0, 1.25 * axes.get_ylim()[1])
         axes.legend(frameon=False, loc="upper right")
 

@@ -133,7 +133,7 @@ def _decode(
 
     # Packed, since PyAV cannot hand out more than eight planes.
     gather = av.AudioResampler(format=sample_format, frame_size=BLOCK)
-    count, damaged = 0, False
+    count, damaged, is_opus = 0, False, _describe(container).codec == "opus"
 
     def frames() -> Iterator["av.AudioFrame"]:
         nonlocal damaged
@@ -147,7 +147,8 @@ def _decode(
     for frame in frames():
         count += frame.samples
         _check_limits(path.name, stream.rate, stream.channels, count / stream.rate)
-        yield frame.to_ndarray().reshape(frame.samples, -1).T
+        block = frame.to_ndarray().reshape(frame.samples, -1).T
+        yield _without_bursts(block) if is_opus else block
     seconds = count / stream.rate
     if not count:
         raise InputError(f"{path.name} holds no samples that can be decoded.")
@@ -155,6 +156,13 @@ def _decode(
         stream.notes.append(f"The file is shorter than its header says: only {seconds:.1f} s exist.")
     elif damaged:
         stream.notes.append(f"The file is damaged after {seconds:.1f} s, and was analysed up to there.")
+
+
+def _without_bursts(block: np.ndarray) -> np.ndarray:
+    """FFmpeg turns a rare Opus packet into 10 ms of noise, far beyond full scale. Silence does less harm."""
+    for at in np.flatnonzero((np.abs(block) > 2).any(axis=0)):
+        block[:, max(at - 240, 0) : at + 240] = 0
+    return block
 
 
 def first_bytes(path: Path) -> bytes:

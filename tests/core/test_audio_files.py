@@ -39,7 +39,7 @@ def assert_like(row, clean):
 
 def test_the_clean_recording_gives_what_was_said(rows):
     """It has three long pauses, and one before "um" that is about as long as the threshold."""
-    assert list(rows.loc["clean", COUNTS]) == [pytest.approx(20, abs=2), pytest.approx(3.5, abs=0.5), 2]
+    assert list(rows.loc["clean", COUNTS]) == [pytest.approx(19, abs=2), pytest.approx(3.5, abs=0.5), 2]
 
 
 @pytest.mark.parametrize(
@@ -95,6 +95,10 @@ def test_odd_files_get_a_row_that_says_so(rows):
     assert "shorter than its header says" in rows.message["truncated"]
     assert rows.duration_s["truncated"] == pytest.approx(3.435, abs=0.001)
     assert rows.n_syllables["short_400ms"] >= 1
+
+
+def test_an_opus_packet_that_ffmpeg_garbles_makes_no_burst(corpora):
+    assert np.abs(Audio.from_file(corpora / "speechocean762/audio/0056/000560134.opus").samples).max() < 1
 
 
 def write_wav(path, channels, rate, width):

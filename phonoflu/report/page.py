@@ -112,10 +112,10 @@ def _columns(results: Sequence[Result]) -> list[dict[str, Any]]:
     has_main = any(name in names for name in MAIN_MEASURES[1:])
     for name in names:
         cells = [one.measures.get(name) for one in results]
-        if any(isinstance(cell, str) for cell in cells):
+        if str in set(map(type, cells)):
             columns.append({"name": name, "main": True, "values": [str(cell or "") for cell in cells]})
             continue
-        values = [round(value, 4) if math.isfinite(value) else None for value in measure_values(results, name)]
+        values = [value if math.isfinite(value) else None for value in np.array(cells, float).round(4).tolist()]
         if any(value is not None for value in values):
             main = name in MAIN_MEASURES or not has_main or name.endswith("_score") or name.startswith("predicted")
             known = MEASURES.get(name)

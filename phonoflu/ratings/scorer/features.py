@@ -64,7 +64,7 @@ ENCODER = FeatureSet(
     encoder_features,
     names=(*(f"encoder_{number}" for number in range(1, MEANS + 1)), *SCORES),
     settings=("phrases.",),
-    version=2,
+    version=2,  # raise it also when english-l2 is retrained
 )
 SCORE_METHODS: dict[str, Fit] = {"two-step": fit_two_step}
 LEVEL_METHODS: dict[str, Fit] = {"two-step-ordinal": ordinal(fit_two_step)}

@@ -55,6 +55,7 @@ lint: .venv/installed-dev ## Check style, types and the direction of imports
 
 bench: .venv/installed ## Time phonoflu beside the 2021 scripts' engine calls
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+	$(if $(ARGS),,$(BIN)/python -m benchmarks.large_folders)
 
 reproduce: $(FIGURES:%=reproduce-%) ## Rebuild the docs' accuracy figures (needs PHONOFLU_CORPORA); reproduce-NAME for one
 

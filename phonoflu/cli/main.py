@@ -1,6 +1,7 @@
 """The command's entry point: its sub-commands, and how an error becomes one line and an exit status."""
 
 import errno
+import gc
 import io
 import sys
 from typing import Annotated
@@ -63,6 +64,7 @@ def phonoflu(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # tiers are many small tuples, which the collector would otherwise keep going through
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows console or pipe cannot show every name
             stream.reconfigure(errors="backslashreplace")

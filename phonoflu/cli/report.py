@@ -19,4 +19,4 @@ def report(
     """
     from phonoflu.report import refresh
 
-    typer.echo(refresh.report(out, copy_audio=copy_audio))
+    typer.echo(refresh.update_report(out, copy_audio=copy_audio))

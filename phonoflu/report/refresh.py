@@ -14,7 +14,7 @@ from phonoflu.report.details import detail_name
 from phonoflu.report.page import write_report
 
 
-def report(out: str | Path, *, copy_audio: bool = False) -> Path:
+def update_report(out: str | Path, *, copy_audio: bool = False) -> Path:
     """Write OUT/report.html, scoring anew each saved comparison, and each stage that people have checked.
 
     With `copy_audio` the speech is copied into OUT, so that the page plays it on any computer.

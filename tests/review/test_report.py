@@ -17,7 +17,7 @@ from phonoflu.pipeline.results import OutputFolder
 from phonoflu.report import details
 from phonoflu.report.flags import find_flags
 from phonoflu.report.page import write_report
-from phonoflu.report.refresh import report
+from phonoflu.report.refresh import update_report
 
 OFFLINE = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 MARKUP = "</script><img src=x onerror=alert(1)>{{style}}"
@@ -89,7 +89,7 @@ def test_speech_is_copied_only_when_asked_and_then_plays_anywhere(visit, data, t
     audio, out = shutil.copy(data / "audio/dictaphone_adpcm.wav", tmp_path / "a.wav"), tmp_path / "out"
     phonoflu.analyze(audio, out, preset="dejong2021", stages=["phrases"], jobs=0)
     assert not (out / "report_audio").exists()
-    report(out, copy_audio=True)
+    update_report(out, copy_audio=True)
     write_report(out)  # as the next analysis would
     (tmp_path / "sent").mkdir()
     shutil.move(out / "report.html", tmp_path / "sent")

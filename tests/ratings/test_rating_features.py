@@ -108,6 +108,12 @@ def test_every_regressor_learns_on_any_scale(method):
     assert np.sqrt(np.mean(errors**2)) < 0.3 * y.std()
 
 
+def test_a_line_is_extended_beyond_the_training_range_but_not_to_a_glitch():
+    x = np.linspace(0, 1, 50)[:, None]
+    predictor = fit_predictor(x, 2 * x[:, 0], np.arange(50), Recipe("linear"))
+    assert list(predictor(np.array([[1.5], [1e6]]))) == pytest.approx([3, 2 * (1 + 5 * x.std())])
+
+
 def test_regression_within_a_class_gets_no_help_from_the_true_class():
     random = np.random.default_rng(0)
     x, y = random.normal(size=(400, 3)), random.uniform(0, 9, 400)

@@ -16,6 +16,8 @@ from phonoflu.ratings.methods.stepwise import fit_linear, fit_stepwise
 from phonoflu.ratings.scorer import features as encoder
 
 SELECTORS = ("univariate", "trees")
+REACH = 5
+"""A new value counts as at most this many SDs beyond the training range, so that a glitch cannot give any score."""
 WITHIN = "within-"
 """Before a regressor's name: a forest picks the class, and that class's own regressor gives the score."""
 
@@ -80,7 +82,8 @@ def prepare(x: np.ndarray, y: np.ndarray, recipe: Recipe) -> tuple[np.ndarray, P
         merit = _merit((x[:, kept] - centre[kept]) / spread[kept], y, recipe)
         kept = kept[np.sort(np.argsort(-merit, kind="stable")[: recipe.keep])]
     scale = step("scale", centre=centre[kept], spread=spread[kept])
-    return kept, step("chain", step("columns", kept=kept), step("fill", values=fill[kept]), scale)
+    bounds = step("clip", low=(x.min(axis=0) - REACH * spread)[kept], high=(x.max(axis=0) + REACH * spread)[kept])
+    return kept, step("chain", step("columns", kept=kept), step("fill", values=fill[kept]), bounds, scale)
 
 
 def _merit(x: np.ndarray, y: np.ndarray, recipe: Recipe) -> np.ndarray:

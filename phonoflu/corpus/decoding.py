@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -89,7 +89,9 @@ def _open(path: Path) -> Iterator["av.container.InputContainer"]:
         # A playlist in disguise could otherwise make FFmpeg open other files, or the network.
         options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
         options["max_probe_packets"] = "1"  # searching a WAV file for hidden codecs would take longer than decoding it
-        container = av.open(f"file:{path}", options=options, metadata_errors="ignore")
+        # Before version 19, which Python 3.11 does not get, PyAV stops at a tag that is not UTF-8.
+        lenient: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+        container = av.open(f"file:{path}", options=options, **lenient)
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
     except av.FFmpegError as error:

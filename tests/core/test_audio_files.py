@@ -123,6 +123,12 @@ def test_any_rate_depth_and_number_of_channels(tmp_path, speech, rows, rate, wid
     )
 
 
+def test_a_title_that_windows_wrote_is_no_obstacle(data, tmp_path):
+    plain, tag = (data / "audio/clean.wav").read_bytes(), b"LIST\x12\0\0\0INFOINAM\6\0\0\0Jos\xe9\0\0"
+    (tmp_path / "a.wav").write_bytes(plain.replace(b"data", tag + b"data", 1))
+    assert Audio.from_file(tmp_path / "a.wav").duration == pytest.approx(7.72, abs=0.01)
+
+
 def test_samples_that_are_not_numbers_are_mended_and_named(speech, rows):
     broken = speech.copy()
     broken[[100, 50_000, 90_000]] = np.nan, np.inf, -np.inf

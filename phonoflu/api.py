@@ -117,6 +117,8 @@ def analyze(
     overrides |= dict(flatten(use or {}, "use."))
     plan_for = partial(make_plan, preset, overrides, compare=_listed(compare), models=_listed(models))
     plan = plan_for(_listed(stages))
+    if plan.settings["language"] != "en" and plan.settings["filled_pauses.method"] != "glm":
+        say("The language only chooses the 2021 filled-pause formula. The default detector is the same for all.")
     if not isinstance(inputs, str | os.PathLike | Sequence):
         if out is not None:
             raise UsageError("An output folder needs recordings that are files. Save the sound, and pass its path.")

@@ -186,6 +186,8 @@ def _cautions(study: Study, summary: dict[str, Any]) -> list[str]:
         f"With only {summary['n_groups']} groups, the cross-validated figures are rough.": (
             summary["n_groups"] < FEW_GROUPS
         ),
+        "A negative cross-validated r means that the model predicts nothing, not the opposite: holding out a high "
+        "scorer lowers the mean of the rest.": (summary.get("r") or 0) < 0,
         "No predictor entered the model, so it gives every recording the mean rating.": (
             "regression" in summary and not summary["regression"]["predictors"]
         ),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.errors import UsageError
-from phonoflu.pipeline.corrections import Check, stage_tier
+from phonoflu.pipeline.history import Check, stage_tier
 from phonoflu.pipeline.record import Record, read_record, textgrid_path, write_record
 
 

@@ -15,8 +15,9 @@ from phonoflu.measures.counting import events_of
 from phonoflu.measures.labels import tally_labels
 from phonoflu.measures.spread import Spread, pool
 from phonoflu.pipeline import roles
-from phonoflu.pipeline.corrections import History, Merge
+from phonoflu.pipeline.corrections import Merge
 from phonoflu.pipeline.graph import Graph, Memo
+from phonoflu.pipeline.history import History
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import Outcome, Record
 from phonoflu.pipeline.slips import find_slips

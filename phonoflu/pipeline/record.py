@@ -9,7 +9,7 @@ from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.digests import bytes_digest
 from phonoflu.errors import UsageError
 from phonoflu.files import write_file
-from phonoflu.pipeline.corrections import History
+from phonoflu.pipeline.history import History
 
 FORMAT = 1
 RESULT_STATUSES = ("ok", "no_speech", "too_short")

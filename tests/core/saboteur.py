@@ -1,4 +1,4 @@
-"""A model that brings its worker down on a short recording. It has a module of its own so that workers can import it."""
+"""A model that brings its worker down on a short recording. Workers import it from here."""
 
 import os
 import time

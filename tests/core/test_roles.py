@@ -115,7 +115,8 @@ def test_the_word_count_comes_from_a_column_a_text_or_a_tier(data, tmp_path):
     audio = data / "audio/clean.wav"
     write_textgrid(Grid(0, 7, [tier("Words", (1, 2, "one"), (2, 3, "sil"), (3, 4, "two"))]), tmp_path / "w.TextGrid")
     (tmp_path / "list.csv").write_text(
-        f"id,audio,textgrid,n_words,text\na,{audio},,15,x\nb,{audio},,,three - short words\nc,{audio},w.TextGrid,,\nd,{audio},,,\n"
+        f"id,audio,textgrid,n_words,text\na,{audio},,15,x\nb,{audio},,,three - short words\n"
+        f"c,{audio},w.TextGrid,,\nd,{audio},,,\n"
     )
     table = phonoflu.analyze(tmp_path / "list.csv", preset="kondo2020", jobs=0).measures
     assert list(table.n_words.fillna(-1)) == [15, 3, 2, -1]

@@ -89,10 +89,11 @@ def divergence_boundaries(
 
 def _at_analysis_rate(samples: np.ndarray, rate: float) -> np.ndarray:
     stream = stream_array(samples, rate)
-    if not samples.size:
-        return np.zeros(1, np.float32)
-    if not np.isfinite([samples.min(), samples.max()]).all():
+    lowest, highest = (samples.min(), samples.max()) if samples.size else (0, 0)
+    if not np.isfinite([lowest, highest]).all():
         raise InputError("The samples hold NaN or infinity. Replace those first, for instance with numpy.nan_to_num.")
+    if lowest == highest:  # taking away its mean would leave a rounding error to be segmented
+        return np.zeros(1, np.float32)
     if rate == RATE and samples.ndim == 1 and samples.dtype == np.float32:
         return samples
     # Before resampling, which would turn an offset into a step at either end.

@@ -73,6 +73,7 @@ clean: ## Remove build files and tool caches. Results and corrections are never 
 .venv/installed: pyproject.toml
 	test -d $(BIN) || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q phonoflu
 	touch $@
 
 .PRECIOUS: .venv/installed-%

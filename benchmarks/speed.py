@@ -96,12 +96,11 @@ def latency(scratch: Path) -> None:
     print_markdown(["One 10 s recording", "Seconds"], ([name, f"{value:.2f}"] for name, value in medians.items()))
 
 
-def memory(scratch: Path, cases: tuple[tuple[int, str], ...] = ((1, "default"),)) -> None:
-    """The most that any one process holds while it analyses hours of 48 kHz stereo."""
+def memory(scratch: Path, cases: tuple[tuple[int, int, str], ...] = ((1, 2, "default"),)) -> None:
+    """The most that any one process holds while it analyses hours of audio at 48 kHz."""
     rows = []
-    for hours, preset in cases:
-        # A WAV file ends at 4 GB.
-        folder = write_recordings(fresh(scratch) / "in", 1, hours * 3600, 48_000, channels=2 if hours < 6 else 1)
+    for hours, channels, preset in cases:
+        folder = write_recordings(fresh(scratch) / "in", 1, hours * 3600, 48_000, channels)
         start, peak = time.perf_counter(), 0
         run = psutil.Popen(
             [*COMMAND, "analyze", folder, "-o", fresh(scratch), "--preset", preset], stdout=subprocess.DEVNULL
@@ -111,14 +110,14 @@ def memory(scratch: Path, cases: tuple[tuple[int, str], ...] = ((1, "default"),)
                 peak = max(peak, *(each.memory_info().rss for each in (run, *run.children(recursive=True))))
             time.sleep(0.05)
         assert run.returncode == 0
-        rows.append([f"{hours} h", preset, f"{time.perf_counter() - start:.0f}", f"{peak / 1e6:.0f}"])
+        rows.append([f"{hours} h", channels, preset, f"{time.perf_counter() - start:.0f}", f"{peak / 1e6:.0f}"])
         shutil.rmtree(folder)
-    print_markdown(["Audio", "Preset", "Seconds", "Peak MB"], rows)
+    print_markdown(["Audio", "Channels", "Preset", "Seconds", "Peak MB"], rows)
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
     **{part.__name__: part for part in (cpu, cores, latency, memory)},
-    "hours": partial(memory, cases=((10, "default"), (1, "dejong2021"))),
+    "hours": partial(memory, cases=((1, 1, "default"), (10, 1, "default"), (1, 1, "dejong2021"))),
 }
 
 

@@ -105,7 +105,8 @@ def _open(path: Path) -> Iterator["av.container.InputContainer"]:
 def _describe(container: "av.container.InputContainer") -> Header:
     audio = container.streams.audio[0]
     seconds = float(audio.duration * audio.time_base) if audio.duration and audio.time_base else 0.0
-    return Header(container.format.name, audio.codec_context.codec.canonical_name, seconds, audio.rate, audio.channels)
+    coding = audio.codec_context
+    return Header(container.format.name, coding.codec.canonical_name, seconds, coding.sample_rate, coding.channels)
 
 
 def _check_limits(name: str, rate: float, channels: int, seconds: float) -> None:

@@ -9,6 +9,7 @@ from phonoflu.acoustics.audio import RATE
 from phonoflu.acoustics.encoder_input import SPEECH_RMS, speech_gain
 
 _CONTAINERS = {"libmp3lame": "mp3", "libopus": "ogg"}
+_MP3_DELAY = 1105  # samples; how many of them FFmpeg skips depends on its version
 
 
 def coloured_noise(length: int, slope: float, rng: np.random.Generator) -> np.ndarray:
@@ -59,8 +60,10 @@ def through_codec(samples: np.ndarray, codec: str, bit_rate: int) -> np.ndarray:
         container.mux([*stream.encode(frame), *stream.encode(None)])
     resampler = av.AudioResampler("flt", "mono", RATE)
     with av.open(io.BytesIO(file.getvalue()), "r") as source:
-        blocks = [part.to_ndarray()[0] for old in (*source.decode(audio=0), None) for part in resampler.resample(old)]
-    return np.concatenate([*blocks, np.zeros(RATE, np.float32)])[: len(samples)] * scale
+        frames = list(source.decode(audio=0))
+    blocks = [part.to_ndarray()[0] for old in (*frames, None) for part in resampler.resample(old)]
+    lead = _MP3_DELAY - round((frames[0].time or 0) * RATE) if codec == "libmp3lame" else 0
+    return np.concatenate([*blocks, np.zeros(RATE, np.float32)])[lead : lead + len(samples)] * scale
 
 
 def random_channel(samples: np.ndarray, rng: np.random.Generator, babble: np.ndarray | None = None) -> np.ndarray:

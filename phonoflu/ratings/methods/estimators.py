@@ -36,6 +36,7 @@ class Estimator:
         centre, spread = (0, 1) if self.levels else (y.mean(), y.std())  # so that settings suit any rating scale
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             warnings.filterwarnings("ignore", "The number of unique classes")
+            warnings.filterwarnings("ignore", "'C' was deprecated")  # its successor needs scikit-learn 1.10
             fitted = freeze(self.build(x, **setting).fit(x, y if self.levels else (y - centre) / spread))
         return (
             fitted if self.levels else step("chain", fitted, step("scale", centre=-centre / spread, spread=1 / spread))

@@ -24,7 +24,6 @@ HELD_FRAMES = 15
 _WINDOW, _FFT, _BLOCK = 400, 512, 1000
 _TAPER = np.hanning(_WINDOW + 2)[1:-1].astype(np.float32)
 _CORNERS = np.geomspace(700 + LOWEST_HZ, 700 + HIGHEST_HZ, BANDS + 2) - 700
-CENTRES_HZ = _CORNERS[1:-1]
 FILTERS = np.array(
     [np.interp(np.fft.rfftfreq(_FFT, 1 / RATE), _CORNERS[band : band + 3], [0, 1, 0]) for band in range(BANDS)],
     np.float32,

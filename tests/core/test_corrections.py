@@ -280,3 +280,12 @@ def test_no_sequence_of_edits_and_runs_loses_an_edit(new_study, steps):
     assert [mark for mark in marks if mark not in text] == []
     study.run({"measures.text": "nothing that reaches a tier"})
     assert study.textgrid.read_text(encoding="utf-8") == text
+
+
+def test_a_folder_in_format_1_still_tells_its_tiers_apart(study, data):
+    """It was made with another dip, and its filled pauses were accepted. Never make this fixture anew."""
+    shutil.copytree(data / "format1", study.out)
+    accepted = study.tiers()["filled_pauses"]
+    row = study.run()
+    assert (row["corrected_tiers"], row["accepted_tiers"], row["n_syllables"]) == ("", "filled_pauses", 16)
+    assert study.tiers()["filled_pauses"] == accepted

@@ -1,4 +1,4 @@
-"""Filled pauses ("uh", "um", "mm") found by a small network on a speech encoder's frames.
+"""Filled pauses ("uh", "um") found by a small network on a speech encoder's frames.
 
 Each is an interval labelled `fp`. docs/models/fillers.md describes the model and what it was measured on.
 """
@@ -21,7 +21,7 @@ THRESHOLD = 0.5
 FLOOR = 0.05  # stretches less probable than this are not even candidates
 EDGE = 0.35  # a candidate ends where its probability has fallen to this share of its peak
 BRIDGED = 3  # frames: a shorter dip does not split one hesitation in two
-SUSTAINED = 7  # frames: a candidate's confidence is the best mean probability over this many
+SUSTAINED = 5  # frames: a candidate's confidence is the best mean probability over this many
 
 
 def find_filled_pauses(

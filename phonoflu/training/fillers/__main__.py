@@ -16,9 +16,10 @@ MEMBERS, STEPS = 4, 1000
 SHARES = {
     Material.croatian: 4,
     Material.varied_croatian: 4,
-    Material.fluent: 3,
-    Material.spliced: 3,
+    Material.fluent: 2,
+    Material.spliced: 2,
     Material.spoken: 2,
+    Material.conversations: 2,
 }
 
 
@@ -27,7 +28,7 @@ def main(
     cache: Path = Path("out/training"),
     output: Path = SHIPPED / f"{KIND}{SUFFIX}",
 ) -> None:
-    """Encode Croatian and made-up English speech (2.5 GB in the cache, while this runs), and fit the networks."""
+    """Encode Croatian and made-up English speech (2.8 GB in the cache, while this runs), and fit the networks."""
     material = Material(manifests, cache)
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache, ignore_cleanup_errors=True) as folder:

@@ -1,7 +1,7 @@
 """The speech that the shipped detector learns from. People labelled the Croatian; the English fillers are made up."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -16,7 +16,7 @@ from phonoflu.annotation.tiers import Interval
 from phonoflu.corpus.recordings import find_recordings
 from phonoflu.training.degrade import coloured_noise, random_channel
 from phonoflu.training.fillers import hesitations as made
-from phonoflu.training.fillers.splicing import Donors, Speaker, scene
+from phonoflu.training.fillers.splicing import Donors, Speaker, conversation, scene
 from phonoflu.training.fillers.spoken import spoken_scene
 from phonoflu.training.labelled import find_labelled
 from phonoflu.training.nuclei.sources import Utterance, cached, learners, synthesised, training_sentences
@@ -26,7 +26,8 @@ SPEEDS = (0.85, 1.2)
 CHILD_PITCH = 235  # hertz; speakers above it are half of the learners, but few of phonoflu's
 FLUENT = 8  # sentences that the experts scored this high have next to no filled pauses
 VOICES = ("john",) * 4 + ("ljspeech",) * 3 + ("cori",)  # which takes several times longer to speak
-LEARNER_SCENES, NATIVE_SCENES, SPOKEN_SCENES, NOISES = 1000, 150, 400, 100
+SCENES = {learners: 1000, synthesised: 150}
+CONVERSATIONS, SPOKEN_SCENES, NOISES = 500, 400, 100
 
 Clip: TypeAlias = tuple[np.ndarray, list[Interval]]
 
@@ -59,16 +60,25 @@ class Material:
 
     def spliced(self) -> Iterator[tuple[Audio, list[Interval]]]:
         donors = self._donors()
-        for source, count in ((learners, LEARNER_SCENES), (synthesised, NATIVE_SCENES)):
-            speakers = _speakers(cached(self.cache / f"{source.__name__}.npz", partial(source, self.manifests)))
-            drawn = [speaker for speaker in speakers for _ in range(1 if speaker.pitch > CHILD_PITCH else 3)]
-            yield from self._varied(scene(speaker, donors, self.rng) for speaker in islice(cycle(drawn), count))
+        for source, count in SCENES.items():
+            yield from self._varied(scene(speaker, donors, self.rng) for speaker in self._cast(source, count))
+
+    def conversations(self) -> Iterator[tuple[Audio, list[Interval]]]:
+        donors, cast = self._donors(), self._cast(learners, CONVERSATIONS)
+        others = (cast[at] for at in self.rng.permutation(len(cast)))
+        return self._varied(conversation(*pair, donors, self.rng) for pair in zip(cast, others, strict=True))
 
     def spoken(self) -> Iterator[tuple[Audio, list[Interval]]]:
         texts = sorted({r.columns["text"] for r in training_sentences(self.manifests)})
         for voice in islice(cycle(VOICES), SPOKEN_SCENES):
             samples, fillers = spoken_scene(texts, voice, self.rng)
             yield from self._varied((made.flattened(samples, self.rng), fillers) for _ in range(2))
+
+    def _cast(self, source: Callable[[Path], Iterable[Utterance]], count: int) -> list[Speaker]:
+        """A speaker for each of `count` scenes."""
+        speakers = _speakers(cached(self.cache / f"{source.__name__}.npz", partial(source, self.manifests)))
+        drawn = [speaker for speaker in speakers for _ in range(1 if speaker.pitch > CHILD_PITCH else 3)]
+        return list(islice(cycle(drawn), count))
 
     def _varied(self, clips: Iterable[Clip]) -> Iterator[tuple[Audio, list[Interval]]]:
         for samples, fillers in clips:
@@ -89,7 +99,9 @@ class Material:
             if len(sound := trim(Audio.from_file(recording.audio).samples, -20)) > 0.15 * RATE:
                 korean[recording.columns["label"]].append(sound)
         croatian = [samples[_span(each)] for samples, fillers in self.clips for each in fillers if each.duration > 0.2]
-        return Donors([korean["uh"], korean["uh"] + korean["um"], croatian, croatian], korean["other"])
+        # Korean "eum" has hardly any vowel, so it is no English "um"; its second half is a real hum.
+        hums = [sound[len(sound) // 2 :] for sound in korean["um"]]
+        return Donors([korean["uh"], croatian], korean["other"], hums)
 
 
 def _speakers(utterances: Sequence[Utterance]) -> list[Speaker]:

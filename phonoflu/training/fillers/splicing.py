@@ -14,6 +14,8 @@ import soxr
 from phonoflu.acoustics.audio import RATE
 from phonoflu.acoustics.encoder_input import SPEECH_RMS, speech_gain
 from phonoflu.annotation.tiers import Interval
+from phonoflu.training.degrade import reverberate
+from phonoflu.training.fillers import asides
 from phonoflu.training.fillers import hesitations as made
 from phonoflu.training.nuclei.alignment import PHONES, VOWELS
 from phonoflu.training.nuclei.sources import Utterance
@@ -30,10 +32,11 @@ T = TypeVar("T")
 
 
 class Donors(NamedTuple):
-    """Sounds cut from other recordings: real fillers in groups that are drawn equally often, and words."""
+    """Sounds cut from other recordings: real fillers in groups that are drawn equally often, words, and hums."""
 
     fillers: Sequence[Sequence[np.ndarray]]
     words: Sequence[np.ndarray]
+    hums: Sequence[np.ndarray]
 
 
 class _Phone(NamedTuple):
@@ -73,8 +76,7 @@ def scene(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> tuple[n
     while len(samples) < SCENE_SECONDS * RATE:
         parts = [(_words(speaker, donors, rng), False)]
         if rng.random() < 0.45:
-            filler = _own_filler(speaker, rng) if rng.random() < OWN_SHARE else _real_filler(speaker, donors, rng)
-            parts.insert(rng.integers(2), (_levelled(filler, rng.normal(-3, 3.5)), True))
+            parts.insert(rng.integers(2), (_filler(speaker, donors, rng), True))
         for sound, is_filler in parts:
             follows_filler = fillers and fillers[-1].end * RATE > len(samples) - RATE // 5
             if is_filler and follows_filler:
@@ -87,15 +89,43 @@ def scene(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> tuple[n
     return samples, fillers
 
 
+def conversation(
+    speaker: Speaker, other: Speaker, donors: Donors, rng: np.random.Generator
+) -> tuple[np.ndarray, list[Interval]]:
+    """Someone who mostly listens: short sounds between pauses, often with `other` talking far from the microphone."""
+    samples = np.zeros(0)
+    fillers: list[Interval] = []
+    makers = (_words, _words, _aside, _aside, _aside, _reply, _filler)
+    for make in (makers[at] for at in rng.permutation(len(makers))):
+        samples = np.pad(samples, (0, int(rng.uniform(0.1, 1) * RATE)))
+        sound = make(speaker, donors, rng)
+        if make is _filler:
+            fillers.append(Interval(len(samples) / RATE, (len(samples) + len(sound)) / RATE, "fp"))
+        samples = np.append(samples, sound)
+    samples = np.pad(samples, (0, RATE // 4))
+    if rng.random() < 0.5:
+        talk = np.concatenate([np.pad(_words(other, donors, rng), (0, rng.integers(RATE))) for _ in range(5)])
+        far = reverberate(np.resize(talk, len(samples)), rng.uniform(0.3, 0.8), rng.uniform(-6, 6), rng)
+        samples += _levelled(far, rng.uniform(-35, -16))
+    return samples, fillers
+
+
+def _filler(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
+    filler = _own_filler(speaker, rng) if rng.random() < OWN_SHARE else _real_filler(speaker, donors, rng)
+    return _levelled(filler, rng.normal(-3, 3.5))
+
+
+def _reply(speaker: Speaker, _: Donors, rng: np.random.Generator) -> np.ndarray:
+    return _levelled(_lone_syllable(speaker, rng), rng.normal(-3, 4))
+
+
 def _words(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
     """A run of speech or its start, often ending in a drawn-out sound, as in "theee" or "aaand"."""
     if rng.random() < 0.12:
         word = _pick(donors.words, rng)
         return _levelled(_adopted(word, len(word) / RATE * rng.uniform(0.9, 1.5), speaker, rng), rng.normal(-2, 3))
     if rng.random() < 0.3:
-        return _levelled(
-            _backchannel(speaker, rng) if rng.random() < 0.15 else _lone_syllable(speaker, rng), rng.normal(-2, 3)
-        )
+        return (_aside if rng.random() < 0.2 else _reply)(speaker, donors, rng)
     run = _pick(speaker.runs, rng)
     if rng.random() < 0.4:
         run = run[: rng.integers(2, 8)]
@@ -124,27 +154,19 @@ def _lone_syllable(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
     )
 
 
-def _backchannel(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
-    """ "Uh-huh" and "mm-hm", which rise in two beats, or a laugh of more."""
-    laughs = rng.random() < 0.3
-    sound = _middle(_pick(speaker.vowels if laughs or rng.random() < 0.4 else speaker.nasals, rng))
-    if laughs:
-        beats = [(rng.uniform(0.08, 0.14), semitones) for semitones in np.linspace(9, 3, rng.integers(3, 7))]
-    else:
-        beats = [(rng.uniform(0.1, 0.18), rng.normal(-2, 1)), (rng.uniform(0.15, 0.3), rng.uniform(0, 6))]
-    parts = []
-    for seconds, semitones in beats:
-        hertz = speaker.pitch * 2 ** ((semitones + np.array([-1, rng.uniform(-1, 3)])) / 12)
-        breath = rng.normal(0, sound.std() / 40, int(rng.uniform(0.01, 0.06) * RATE))
-        parts += [made.faded(made.drawn_out(sound, seconds, hertz), 0.04, 0.05), breath]
-    return np.concatenate(parts)
+def _aside(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
+    """A sound that is neither a word nor a filled pause."""
+    nasal, vowel = _middle(_pick(speaker.nasals, rng)), _middle(_pick(speaker.vowels, rng))
+    if rng.random() < 0.4:
+        hum = _pick(donors.hums, rng)
+        nasal = _adopted(hum, len(hum) / RATE, speaker, rng)
+    kind = _pick(asides.KINDS, rng)
+    return _levelled(kind(nasal, vowel, speaker.pitch, rng), rng.normal(-14 if kind is asides.breath else -5, 5))
 
 
 def _own_filler(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
     sound, seconds = _middle(_pick(speaker.vowels, rng)), rng.lognormal(np.log(0.32), 0.35)
-    if rng.random() < 0.08:
-        sound, seconds = _middle(_pick(speaker.nasals, rng)), seconds * 1.6
-    elif rng.random() < 0.55:
+    if rng.random() < 0.55:
         seconds *= 1.4
         if speaker.ums and rng.random() < 0.6:
             sound = _pick(speaker.ums, rng)

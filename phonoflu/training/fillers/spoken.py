@@ -10,6 +10,7 @@ from phonoflu.training.synthesis import speak, spell
 
 FILLERS = ("ˈʌm", "ˈʌm", "ˈɜːm", "əm", "ˈɛm", "ˈʌ", "ˈʌ", "ˈɜː")
 RIVALS = "yeah yeah yeah oh oh well well so and and I I no now okay but the or like right all on in some one how of I'm"
+ASIDES = ("hˈmː", "mˈmː", "mhˈm", "ʌhˈʌ", "hˈʌ", "hˈɑːhɑː")
 _STEP = RATE // 100
 
 
@@ -17,6 +18,8 @@ def spoken_scene(texts: Sequence[str], voice: str, rng: np.random.Generator) -> 
     """A sentence with a filler and some rivals set off by commas, and where the filler sounds."""
     words = list(spell(texts[int(rng.integers(len(texts)))].lower()))
     extras = [str(rng.choice(FILLERS)), *(spell(word)[0] for word in rng.choice(RIVALS.split(), 2))]
+    if rng.random() < 0.4:
+        extras[-1] = str(rng.choice(ASIDES))
     places = rng.choice(len(words) + len(extras), len(extras), replace=False)
     for place, extra in sorted(zip(places, extras, strict=True)):
         if place and not words[place - 1].endswith(",") and (place == places[0] or rng.random() < 0.7):

@@ -6,7 +6,7 @@ from pathlib import Path
 import parselmouth
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.engines import sound_pitch
+from phonoflu.acoustics.engines import NEUTRAL_PITCH, formant_ceiling_for, sound_pitch
 from phonoflu.acoustics.tracks import quantile
 from phonoflu.annotation.tiers import IntervalTier
 from phonoflu.pipeline.graph import analyze_audio
@@ -25,8 +25,8 @@ def baseline_seconds(path: Path) -> float:
     sound.to_intensity(50)
     sound.to_intensity(100)
     sound_pitch(sound, 450)
-    median = quantile(sound_pitch(chain, 450).defined() or [150.0], 0.5)
+    median = quantile(sound_pitch(chain, 450).defined() or [NEUTRAL_PITCH], 0.5)
     for each in (chain, sound):
         sound_pitch(each, 2.5 * median)
-        each.to_formant_burg(None, 4, 4000 + 4 * (median - 100), 0.025, 50)
+        each.to_formant_burg(None, 4, formant_ceiling_for(median), 0.025, 50)
     return time.process_time() - start

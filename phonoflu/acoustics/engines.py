@@ -21,7 +21,14 @@ PITCH_FLOOR = 30.0
 PITCH_WINDOW = 3 / PITCH_FLOOR
 FORMANT_WINDOW = 0.05
 """The length of Praat's Gaussian window: twice the 25 ms that it is asked for."""
+NEUTRAL_PITCH = 150.0
+"""Stands in for a speaker's pitch, in Hz, when there is no voiced frame."""
 BLOCK_FRAMES = 4000
+
+
+def formant_ceiling_for(pitch: float) -> float:
+    """The 2021 scripts' ceiling for four formants, from the speaker's median pitch in Hz."""
+    return 4000 + 4 * (pitch - 100)
 
 
 def sound_intensity(sound: "Sound", floor: float) -> Track:

@@ -3,13 +3,12 @@
 import numpy as np
 
 from phonoflu.acoustics.audio import RATE, Audio
-from phonoflu.acoustics.engines import sound_formants
+from phonoflu.acoustics.engines import NEUTRAL_PITCH, formant_ceiling_for, sound_formants
 from phonoflu.acoustics.tracks import NAN, quantile
 from phonoflu.annotation.tiers import Interval, IntervalTier
 
 COLUMNS = ("f0_hz", "f1_hz", "f2_hz", "f3_hz")
 PITCH_RANGE = (60.0, 600.0)
-NEUTRAL_PITCH = 150.0
 CONTEXT = 0.05
 """Seconds on either side of a stretch, so that Praat's windows reach its edges."""
 
@@ -33,7 +32,7 @@ def vowel_acoustics(audio: Audio, tier: IntervalTier) -> dict[str, np.ndarray]:
         f0.append(float(np.median(voiced)) if len(voiced) else NAN)
     usual = np.nanmedian(f0) if np.isfinite(f0).any() else NEUTRAL_PITCH
     formants = [
-        [quantile(track.defined(*_middle(span)), 0.5) for track in sound_formants(sound, 4000 + 4 * (usual - 100), 4)]
+        [quantile(track.defined(*_middle(span)), 0.5) for track in sound_formants(sound, formant_ceiling_for(usual), 4)]
         for span, sound in zip(spans, sounds, strict=True)
     ]
     return dict(zip(COLUMNS, [np.array(f0), *np.reshape(formants, (-1, 3)).T], strict=True))

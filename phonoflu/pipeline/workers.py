@@ -54,7 +54,7 @@ def estimate(job: Job) -> Cost:
         return Cost(0, WORKER_BYTES)
     whole = 8 * header.seconds * header.rate * header.channels
     as_recorded = any(plan.settings["audio.as_recorded"] for plan in (job.plan, *job.plan.compared))
-    copies = 5 if as_recorded else 1.2 if header.codec == "mp3" else 0
+    copies = 6 if as_recorded else 1.2 if header.codec == "mp3" else 0
     return Cost(header.seconds, WORKER_BYTES + 130e3 * header.seconds + copies * whole)
 
 

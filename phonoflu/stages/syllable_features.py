@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.engines import PITCH_WINDOW, pitch, sound_formants, sound_pitch
+from phonoflu.acoustics.engines import (
+    NEUTRAL_PITCH,
+    PITCH_WINDOW,
+    formant_ceiling_for,
+    pitch,
+    sound_formants,
+    sound_pitch,
+)
 from phonoflu.acoustics.tracks import NAN, Track, quantile
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
 from phonoflu.stages.nuclei_intensity import PITCH_CEILING
@@ -22,8 +29,6 @@ if TYPE_CHECKING:
 FEATURES = ("dur", *(f"{kind}F{number}" for kind in ("", "d", "dq", "sd") for number in range(4)))
 COLUMNS = ("ts", *(name + z for name in FEATURES for z in ("", "z")))
 CHAIN_OVERLAP = 0.01
-NEUTRAL_PITCH = 150.0
-"""Sets the ceilings, in Hz, when the syllables have no voiced frame."""
 
 
 def syllable_features(
@@ -40,12 +45,13 @@ def syllable_features(
     median_hertz = _median(sound_pitch(chain, PITCH_CEILING))
     if math.isnan(median_hertz):
         median_hertz = NEUTRAL_PITCH
-    pitch_ceiling, formant_ceiling = 2.5 * median_hertz, 4000 + 4 * (median_hertz - 100)
+    pitch_ceiling, formant_ceiling = 2.5 * median_hertz, formant_ceiling_for(median_hertz)
 
     f0 = _semitones(pitch(audio, pitch_ceiling))
     usual_f0 = _median(_semitones(sound_pitch(chain, pitch_ceiling))) if with_df0 else NAN
     measured = [[_pitch_features(f0, span, usual_f0) for span in spans]]
     chain_formants = sound_formants(chain, formant_ceiling, 4)
+    del chain  # resampling the whole recording needs all the memory that there is
     for track, chain_track in zip(
         sound_formants(audio.sound, formant_ceiling, 4, None, spans), chain_formants, strict=True
     ):

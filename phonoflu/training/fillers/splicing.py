@@ -104,7 +104,7 @@ def conversation(
         samples = np.append(samples, sound)
     samples = np.pad(samples, (0, RATE // 4))
     if rng.random() < 0.5:
-        talk = np.concatenate([np.pad(_words(other, donors, rng), (0, rng.integers(RATE))) for _ in range(5)])
+        talk = np.concatenate([np.pad(_words(other, donors, rng), (0, int(rng.integers(RATE)))) for _ in range(5)])
         far = reverberate(np.resize(talk, len(samples)), rng.uniform(0.3, 0.8), rng.uniform(-6, 6), rng)
         samples += _levelled(far, rng.uniform(-35, -16))
     return samples, fillers

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from benchmarks.common import print_markdown
 from benchmarks.regressions import analyses_from_arguments
-from benchmarks.speech_tools import print_markdown
 from phonoflu.agreement.score import agree
 from phonoflu.agreement.wording import SYLLABLE_MEASURES, measure_rows
 from phonoflu.training.glm.train import train_glm

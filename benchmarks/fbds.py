@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import spearmanr
 
-from benchmarks.speech_tools import corpus, cpu_seconds, print_markdown, reference
+from benchmarks.common import corpus, cpu_seconds, print_markdown, reference
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.acoustics.fbds import fbds
 from phonoflu.agreement.matching import Counts, match_points

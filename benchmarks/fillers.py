@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from benchmarks.common import corpus, cpu_seconds, print_markdown, reference, run_stage
 from benchmarks.regressions import analyses_from_arguments
-from benchmarks.speech_tools import corpus, cpu_seconds, print_markdown, reference, run_stage
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.agreement.matching import Counts, match_overlap
 from phonoflu.agreement.score import Agreement, agree

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.speech_tools import corpus, reference
+from benchmarks.common import corpus, reference
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import Interval
 from phonoflu.training.degrade import coloured_noise, reverberate, telephone

@@ -8,7 +8,7 @@ from itertools import cycle
 from pathlib import Path
 
 import phonoflu
-from benchmarks.speech_tools import cpu_seconds, print_markdown
+from benchmarks.common import cpu_seconds, print_markdown
 from phonoflu.agreement.score import agree
 from phonoflu.pipeline.record import read_state, state_path, textgrid_path, write_state
 from phonoflu.pipeline.results import run_path

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from benchmarks.speech_tools import corpus
+from benchmarks.common import corpus
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.corpus.manifests import ROOT_VARIABLE
 from phonoflu.corpus.recordings import find_recordings

@@ -13,7 +13,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from benchmarks.speech_tools import print_markdown
+from benchmarks.common import print_markdown
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.corpus.tables import read_table, write_table
 from phonoflu.training.degrade import random_channel

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from benchmarks.speech_tools import corpus, cpu_seconds, print_markdown, reference, run_stage
+from benchmarks.common import corpus, cpu_seconds, print_markdown, reference, run_stage
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.agreement.bootstrap import bootstrap, event_statistics
 from phonoflu.agreement.matching import Counts, instants, match_near

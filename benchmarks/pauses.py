@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from benchmarks.common import print_markdown, run_stage
 from benchmarks.known_pauses import CONDITIONS, Joined, joined_sentences
-from benchmarks.speech_tools import print_markdown, run_stage
 from phonoflu.agreement.matching import match_overlap
 from phonoflu.annotation.spans import gaps
 from phonoflu.annotation.tiers import IntervalTier

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import phonoflu
-from benchmarks.speech_tools import MANIFESTS, print_markdown
+from benchmarks.common import MANIFESTS, print_markdown
 from phonoflu.corpus.manifests import read_manifest
 from phonoflu.ratings.fit import fit_ratings
 from phonoflu.ratings.listeners.reliability import rater_reliability

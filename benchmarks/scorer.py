@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speech_tools import corpus, print_markdown
+from benchmarks.common import corpus, print_markdown
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.corpus.recordings import Recording
 from phonoflu.parallel import parallel_map

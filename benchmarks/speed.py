@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 
 import phonoflu
 from benchmarks.baseline import baseline_seconds
+from benchmarks.common import cpu_seconds, print_markdown
 from benchmarks.material import write_recordings
-from benchmarks.speech_tools import cpu_seconds, print_markdown
 from phonoflu.demo import DATA
 from phonoflu.plugin import install_plugin
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.common import print_markdown
 from benchmarks.regressions import Analyses, analyses_from_arguments
-from benchmarks.speech_tools import print_markdown
 from phonoflu.ratings import experiment
 from phonoflu.ratings.candidates import Candidate, Features, build_candidates
 from phonoflu.ratings.evaluation.metrics import score_metrics

@@ -58,7 +58,7 @@ def sound_pitch(sound: "Sound", ceiling: float) -> Track:
 def sound_formants(
     sound: "Sound", ceiling: float, count: int, step: float | None = None, spans: Iterable[Interval] | None = None
 ) -> list[Track]:
-    """F1, F2 and F3 in Hz, by Burg's method. Outside `spans` they are left undefined, which saves time."""
+    """F1, F2 and F3 in Hz, by Burg's method. To save time, they hold only up to one frame beyond `spans`."""
     from parselmouth.praat import call
 
     if sound.n_channels > 1:  # the engine does this itself, but only after resampling each channel
@@ -66,7 +66,7 @@ def sound_formants(
     if spans is not None:
         resample = abs(2 * ceiling / sound.sampling_frequency - 1) >= 1e-12  # the engine's own test
         sound = sound.resample(2 * ceiling, 50) if resample else sound.copy()
-        _silence_outside(sound, spans, margin=FORMANT_WINDOW / 2 + 2 * (step or FORMANT_WINDOW / 8))
+        _silence_outside(sound, spans, margin=FORMANT_WINDOW / 2 + 1.2 * (step or FORMANT_WINDOW / 8))
     contour = sound.to_formant_burg(step, count, ceiling, FORMANT_WINDOW / 2, 50)
     rows = (call(contour, "To Matrix", number).values[0] for number in (1, 2, 3))
     return [Track(np.where(row > 0, row, np.nan), contour.x1, contour.dx) for row in rows]

@@ -17,7 +17,10 @@ def within(intervals: Sequence[Interval], span: Interval) -> list[Interval]:
     """The parts of `intervals` that lie in `span`."""
     first = bisect_right(intervals, span.start + TOLERANCE, key=lambda interval: interval.end)
     last = bisect_left(intervals, span.end - TOLERANCE, key=lambda interval: interval.start)
-    return [Interval(max(start, span.start), min(end, span.end), label) for start, end, label in intervals[first:last]]
+    parts = list(intervals[first:last])
+    for at in (0, -1) if parts else ():
+        parts[at] = Interval(max(parts[at].start, span.start), min(parts[at].end, span.end), parts[at].label)
+    return parts
 
 
 def gaps(intervals: Iterable[Interval]) -> list[Interval]:

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from benchmarks.common import corpus, reference
 from benchmarks.known_pauses import joined_sentences
 from benchmarks.nuclei import count_errors, vowel_counts
 from benchmarks.pauses import degraded, score
-from benchmarks.speech_tools import corpus, reference
 from phonoflu.acoustics.audio import Audio
 from phonoflu.agreement.matching import Counts
 

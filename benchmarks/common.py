@@ -1,4 +1,4 @@
-"""What the benchmarks of FBDS, pauses and nuclei share."""
+"""What the benchmarks share."""
 
 import time
 from collections.abc import Callable, Iterable

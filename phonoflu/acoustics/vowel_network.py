@@ -7,7 +7,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio, per_recording
 from phonoflu.acoustics.bands import recording_bands, speech_level
-from phonoflu.models.file import load_model
+from phonoflu.models.file import load_model, once_per_file
 
 KIND = "nuclei"
 FIRST_TAPS = 5
@@ -28,7 +28,12 @@ class Probabilities(NamedTuple):
 
 @per_recording
 def frame_probabilities(audio: Audio, model: str) -> Probabilities:
-    return run_network(recording_bands(audio), load_model(model, KIND).arrays)
+    return run_network(recording_bands(audio), _weights(model))
+
+
+@once_per_file
+def _weights(model: str) -> Mapping[str, np.ndarray]:
+    return load_model(model, KIND).arrays
 
 
 def run_network(power: np.ndarray, weights: Mapping[str, np.ndarray]) -> Probabilities:

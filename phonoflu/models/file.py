@@ -1,9 +1,11 @@
 """Model files: arrays in safetensors format, with a JSON description. Loading one runs no code from it."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from phonoflu.files import write_file
 FORMAT = 1
 SUFFIX = ".model"
 SHIPPED = Path(__file__).parent
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -59,3 +63,18 @@ def load_model(name: str | Path, kind: str | None = None) -> ModelFile:
     if kind and model.kind != kind:
         raise UsageError(f"{path} is a '{model.kind}' model, but a '{kind}' model is needed here.")
     return model
+
+
+def once_per_file(load: Callable[[str], T]) -> Callable[[str | Path], T]:
+    """Decorate a function of a model's name or path, so that a worker calls it again only if the file has changed."""
+
+    @lru_cache(maxsize=4)
+    def loaded(path: str, _stamp: object) -> T:
+        return load(path)
+
+    def current(name: str | Path) -> T:
+        path = locate_model(name)
+        status = path.stat()
+        return loaded(str(path), (status.st_ino, status.st_mtime_ns))
+
+    return current

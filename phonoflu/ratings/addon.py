@@ -1,17 +1,19 @@
 """A saved rating model in `analyze --model`."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Tier
 from phonoflu.errors import InputError, UnavailableError, UsageError
+from phonoflu.models.file import once_per_file
 from phonoflu.pipeline.addon import Verdict
 from phonoflu.ratings.features.matrix import check_measured, extract_rows
 from phonoflu.ratings.features.windows import Cutting
 from phonoflu.ratings.model import RatingModel
 from phonoflu.stages.registry import STAGES
+
+_load = once_per_file(lambda path: RatingModel.load(Path(path)))
 
 
 class RatingAddon:
@@ -24,7 +26,7 @@ class RatingAddon:
 
     @property
     def model(self) -> RatingModel:
-        return _load(self.path, self.path.stat().st_mtime_ns)
+        return _load(self.path)
 
     def check(self, settings: Mapping[str, object]) -> None:
         if columns := self.model.columns:
@@ -42,8 +44,3 @@ class RatingAddon:
         except InputError as error:
             raise UnavailableError(f"{self.path.name} cannot be applied: {error}.") from error
         return model.judge(extract_rows(model.features, Cutting(model.window), audio, stages, measures, self._settings))
-
-
-@lru_cache(maxsize=4)
-def _load(path: Path, _saved: int) -> RatingModel:
-    return RatingModel.load(path)

@@ -4,7 +4,6 @@ Each is an interval labelled `fp`. docs/models/fillers.md describes the model an
 """
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import chain, groupby
 from typing import Annotated
 
@@ -13,8 +12,8 @@ import numpy as np
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.encoder import FRAME, Block, encoder_frames
 from phonoflu.annotation.tiers import Candidate, Interval, IntervalTier
-from phonoflu.models.file import locate_model
-from phonoflu.stages.fillers_head import Head, features, load_head, probabilities
+from phonoflu.models.file import once_per_file
+from phonoflu.stages.fillers_head import features, load_head, probabilities
 from phonoflu.stages.ranges import Range
 
 THRESHOLD = 0.5
@@ -22,6 +21,8 @@ FLOOR = 0.05  # stretches less probable than this are not even candidates
 EDGE = 0.35  # a candidate ends where its probability has fallen to this share of its peak
 BRIDGED = 3  # frames: a shorter dip does not split one hesitation in two
 SUSTAINED = 5  # frames: a candidate's confidence is the best mean probability over this many
+
+_loaded_head = once_per_file(load_head)
 
 
 def find_filled_pauses(
@@ -35,19 +36,13 @@ def find_filled_pauses(
 
     `model` is the shipped detector, or a file from `phonoflu train fillers`.
     """
-    file = locate_model(model).resolve().stat()
-    head = _loaded(model, (file.st_ino, file.st_mtime_ns))
+    head = _loaded_head(model)
     candidates = [
         found._replace(end=min(found.end, audio.end))
         for start, pieces in stretches(encoder_frames(audio, encoder_folder))
         for found in weigh(probabilities(head, pieces), start)
     ]
     return IntervalTier("filled_pauses", accepted(candidates, threshold), candidates=candidates)
-
-
-@lru_cache(maxsize=2)
-def _loaded(model: str, _stamp: object) -> Head:
-    return load_head(model)
 
 
 def stretches(blocks: Iterable[Block]) -> Iterator[tuple[float, Iterator[np.ndarray]]]:

@@ -1,7 +1,6 @@
 """A scorer in `analyze --model`: scores from 0 to 10, each with a 95% prediction interval."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.encoder import ENCODER_VERSION
 from phonoflu.annotation.tiers import Tier
 from phonoflu.errors import UsageError
-from phonoflu.models.file import load_model, locate_model
+from phonoflu.models.file import load_model, locate_model, once_per_file
 from phonoflu.pipeline.addon import Verdict
 from phonoflu.ratings.scorer.network import TOP, Weights, score_steps
 from phonoflu.ratings.scorer.steps import phrases_of, speech_steps
@@ -51,12 +50,8 @@ def with_interval(score: float, margins: Sequence[float]) -> tuple[float, float,
     return score, max(score - margin, 0), min(score + margin, TOP)
 
 
-def scorer_weights(path: Path) -> Weights:
-    return _weights(path, path.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=2)
-def _weights(path: Path, _saved: int) -> Weights:
+@once_per_file
+def scorer_weights(path: str) -> Weights:
     model = load_model(path, KIND)
     if model.about.get("version") != VERSION:
         raise UsageError(f"{path} was trained for another version of phonoflu. Use this one's: --model english-l2")

@@ -6,7 +6,6 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Tier
-from phonoflu.models.file import locate_model
 from phonoflu.ratings.evaluation.predictor import Predictor, step
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.methods.base import Fit
@@ -37,7 +36,7 @@ def encoder_features(audio: Audio, tiers: Mapping[str, Tier], settings: Mapping[
             total, count = total + steps[:, -MEANS:].sum(axis=0), count + len(steps)
             yield steps
 
-    scores = score_steps(tallied(), scorer_weights(locate_model("english-l2")))
+    scores = score_steps(tallied(), scorer_weights("english-l2"))
     return np.full(MEANS + len(SCORES), np.nan) if scores is None else np.append(total / count, scores)
 
 

@@ -1,5 +1,6 @@
 """The CPU time of `agree`, `report` and `export` on output folders of many recordings, made by copying a few."""
 
+import gc
 import shutil
 from argparse import ArgumentParser
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from pathlib import Path
 import phonoflu
 from benchmarks.common import cpu_seconds, print_markdown
 from phonoflu.agreement.score import agree
+from phonoflu.cli.main import GC_THRESHOLD
 from phonoflu.pipeline.record import read_state, state_path, textgrid_path, write_state
 from phonoflu.pipeline.results import run_path
 from phonoflu.report.exports import export
@@ -46,6 +48,7 @@ def main() -> None:
     parser.add_argument("sizes", type=int, nargs="*", default=[500, 5000])
     parser.add_argument("--no-exports", action="store_true", help="time only agree and report")
     arguments = parser.parse_args()
+    gc.set_threshold(GC_THRESHOLD)  # as the command does
     sizes, small, large = arguments.sizes, OUT / "small", OUT / "large"
     commands = {name: work for name, work in COMMANDS.items() if not (arguments.no_exports and "export" in name)}
     shutil.rmtree(OUT, ignore_errors=True)

@@ -22,6 +22,9 @@ from phonoflu.cli.train_mistakes import mistakes
 from phonoflu.errors import PhonofluError, UsageError
 from phonoflu.version import __version__
 
+GC_THRESHOLD = 100_000
+"""Tiers are many small tuples, which the garbage collector would otherwise keep going through."""
+
 _ADVICE = {
     errno.ENOSPC: "Make room on the disk and run again: finished recordings are kept.",
     errno.EACCES: "Close the file if another program has it open, or choose a folder that you may write to.",
@@ -64,7 +67,7 @@ def phonoflu(
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # tiers are many small tuples, which the collector would otherwise keep going through
+    gc.set_threshold(GC_THRESHOLD)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows console or pipe cannot show every name
             stream.reconfigure(errors="backslashreplace")

@@ -8,6 +8,7 @@ from phonoflu.acoustics import engines
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.tracks import quantile
 from phonoflu.annotation.tiers import Interval
+from phonoflu.pipeline.graph import analyze_audio
 
 
 @pytest.fixture
@@ -53,3 +54,11 @@ def test_blocks_keep_praats_clock(audio):
     f1, formant = engines.formants(audio, [Interval(0, audio.end)])[0], audio.sound.to_formant_burg(0.001)
     times = [time for time in f1.times if ours.value(time) > 60]
     assert np.nanmedian([abs(formant.get_value_at_time(1, time) - f1.value(time)) for time in times]) < 10
+
+
+def test_a_long_recording_counts_what_its_parts_do(data, encoder):
+    """Each part fits into one block of every stage. Together they span many, at ever different offsets."""
+    part = np.pad(Audio.from_file(data / "reference/female_16k.flac").samples, (0, 4321))
+    one, many = (analyze_audio(Audio.from_samples(np.tile(part, times)))[1] for times in (1, 20))
+    for name in ("n_syllables", "n_phrases", "n_filled_pauses"):
+        assert many[name] == pytest.approx(20 * one[name], rel=0.01), name

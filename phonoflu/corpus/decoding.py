@@ -126,6 +126,8 @@ def _stream_mp3(path: Path) -> Stream:
             sound = parselmouth.Sound(str(path))
     except parselmouth.PraatError as error:
         raise InputError(f"Praat cannot decode {path.name} ({str(error).splitlines()[0]}). Save it as WAV.") from error
+    except TypeError as error:
+        raise InputError(f"Praat cannot open {path}, whose name is not valid Unicode. Rename it.") from error
     return stream_array(sound.values, sound.sampling_frequency)
 
 

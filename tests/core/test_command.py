@@ -84,6 +84,17 @@ def test_a_folder_gathers_inputs_but_never_mixes_settings_or_recordings(study, d
         ids(tmp_path / "quiet.wav")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse some of these names")
+def test_any_file_name_stays_text_and_never_ends_the_batch(study, data, command):
+    for name in ("=1+1.flac", '<script>"; rm é中.flac', "caf\udce9.flac"):
+        shutil.copy(data / "audio/short_400ms.flac", study.inputs / name)
+    (study.inputs / "empty\udce9.wav").touch()
+    command("analyze", study.inputs, "-o", study.out, "--preset", "dejong2021", status=1)
+    table = pd.read_csv(study.out / "measures.csv")
+    assert list(table.id) == ['<script>"; rm é中', "'=1+1", "a", "caf\ufffd", "empty\ufffd"]
+    assert list(table.status) == ["ok", "ok", "ok", "ok", "failed"]
+
+
 def test_a_study_can_be_moved(study, tmp_path):
     study.run()
     shutil.move(study.out.parent, tmp_path / "moved")

@@ -44,7 +44,12 @@ def wait_for(condition):
 
 def start(*arguments):
     call = [sys.executable, "-m", "phonoflu", *map(str, arguments)]
-    return psutil.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True)
+    # A shell has its background jobs ignore Ctrl-C, and the command would inherit that from the tests.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return psutil.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True)
+    finally:
+        signal.signal(signal.SIGINT, inherited)
 
 
 def tables_and_grids(out):

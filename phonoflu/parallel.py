@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from phonoflu.errors import PhonofluError
-from phonoflu.pipeline.workers import ONE_THREAD, cpu_cores, serve
+from phonoflu.pipeline.workers import cpu_cores, start_workers
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,9 +24,9 @@ def parallel_map(
     if workers <= 1:
         yield from map(function, items)
         return
-    from loky import BrokenProcessPool, ProcessPoolExecutor
+    from loky import BrokenProcessPool
 
-    pool = ProcessPoolExecutor(workers, initializer=serve, env=ONE_THREAD)
+    pool = start_workers(workers)
     try:
         yield from pool.map(function, items, chunksize=max(1, len(items) // (workers * _CHUNKS_PER_WORKER)))
     except BrokenProcessPool as error:

@@ -22,6 +22,7 @@ from phonoflu.digests import digest
 from phonoflu.errors import InputError, PhonofluError, UsageError, unknown
 from phonoflu.files import write_file
 from phonoflu.pipeline.editing import update_textgrid
+from phonoflu.pipeline.history import AUTO
 from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.pipeline.results import OutputFolder
 from phonoflu.pipeline.sheets import MAIN
@@ -53,7 +54,7 @@ def _analyse_selection(stem: Path, name: str, preset: str, language: str, settin
         if _file(stem, "TextGrid").exists():
             given, stages = read_textgrid(_file(stem, "TextGrid")), PRESETS[preset_name(preset)].stages
             use = {stage: stage for stage in stages if any(tier.name == stage for tier in given.tiers)}
-            tiers = [tier for tier in given.tiers if tier.name not in (f"{stage} (auto)" for stage in use)]
+            tiers = [tier for tier in given.tiers if tier.name not in (stage + AUTO for stage in use)]
             write_textgrid(replace(given, tiers=tiers), audio.with_suffix(".TextGrid"))
         options = _options(preset, language, settings, model)
         options["settings"] = {f"use.{stage}": tier for stage, tier in use.items()} | options["settings"]

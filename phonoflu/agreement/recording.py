@@ -11,8 +11,7 @@ from phonoflu.agreement.syllables import Syllables, marked, syllable_scores
 from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier, fold
 from phonoflu.errors import InputError, UsageError
-
-AUTO = " (auto)"
+from phonoflu.pipeline.history import AUTO
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,14 @@ from typing import Any
 
 from phonoflu.agreement.comparison import Comparison
 from phonoflu.agreement.events import events_of, find_tiers
-from phonoflu.agreement.recording import AUTO, Scored, score_recording
+from phonoflu.agreement.recording import Scored, score_recording
 from phonoflu.agreement.sources import Source, group_column, list_sources, selected
 from phonoflu.agreement.summary import recording_rows, summarize
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Grid, fold
 from phonoflu.corpus.tables import write_table
 from phonoflu.errors import InputError, UsageError, unknown
+from phonoflu.pipeline.history import AUTO
 from phonoflu.plain import plain
 
 

@@ -9,7 +9,7 @@ from itertools import count
 
 from phonoflu.annotation.tiers import Tier
 from phonoflu.pipeline.carrying import carry
-from phonoflu.pipeline.history import AUTO_SUFFIX, Check, History, remember, stage_tier
+from phonoflu.pipeline.history import AUTO, AUTO_SUFFIX, Check, History, remember, stage_tier
 
 
 class Merge:
@@ -52,7 +52,7 @@ class Merge:
             self.history.checks.pop(stage, None)
             return
         check, known = self.history.checks.get(stage), stage in self.history.written
-        shown_below = next((other for other in self._left if other.name == f"{stage} (auto)" != tier.name), None)
+        shown_below = next((other for other in self._left if other.name == stage + AUTO != tier.name), None)
         if not check or (check.name, check.digest) != (tier.name, tier.digest):
             # A tier with its automatic twin below it was checked, even if it has since become the same as that one.
             marked = shown_below is not None and (check is not None or not known)
@@ -95,7 +95,7 @@ class Merge:
                 self.notes.append(f"The audio has changed since {stage} was {check.state}: check that tier again.")
             self._made.append(checked)
         if fresh:
-            fresh = self.add(replace(fresh, name=f"{stage} (auto)" if checked or taken else stage), stage)
+            fresh = self.add(replace(fresh, name=stage + AUTO if checked or taken else stage), stage)
         return checked or fresh, fresh
 
     def add(self, tier: Tier, stage: str | None = None) -> Tier:
@@ -138,5 +138,5 @@ def _in_order(tiers: list[Tier], earlier_names: Sequence[str]) -> list[Tier]:
         return tiers
     places = [-1]
     for tier in tiers:
-        places.append(known.get(tier.name, known.get(f"{tier.name} (auto)", places[-1])))
+        places.append(known.get(tier.name, known.get(tier.name + AUTO, places[-1])))
     return [tier for _, tier in sorted(zip(places[1:], tiers, strict=True), key=lambda pair: pair[0])]

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from phonoflu.annotation.tiers import Tier
 
+AUTO = " (auto)"
+"""Ends the name of an automatic result whose stage's own name is taken."""
 AUTO_SUFFIX = re.compile(r" \(auto( \d+)?\)$")
 
 
@@ -40,7 +42,7 @@ class History:
 
 def stage_tier(stage: str, tiers: Sequence[Tier], history: History, borrowed: Collection[str]) -> Tier | None:
     """The tier that stands for a stage: the one of its name or, if a user's tier has that name, of the next best."""
-    for name in (stage, f"{stage} (checked)", f"{stage} (auto)"):
+    for name in (stage, f"{stage} (checked)", stage + AUTO):
         if name not in borrowed and (named := [tier for tier in tiers if tier.name == name]):
             return min(named, key=history.is_automatic)
     return None

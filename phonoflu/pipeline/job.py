@@ -82,9 +82,8 @@ def fail(job: Job, message: str) -> Record:
     """Record a failure. The TextGrid stays as it is, and so does its history."""
     earlier = read_record(job.out, job.recording.id)
     record = Record(audio_digest=earlier.audio_digest, playable_copy=earlier.playable_copy, history=earlier.history)
-    record.outcome = Outcome(
-        "failed", [message.encode(errors="replace").decode()]
-    )  # a file's name need not be valid text
+    printable = message.encode(errors="replace").decode()  # a file's name need not be valid text
+    record.outcome = Outcome("failed", [printable])
     write_record(job.out, job.recording.id, record)
     return record
 

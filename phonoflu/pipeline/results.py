@@ -70,9 +70,10 @@ def restored_path(out: Path, stored: str) -> Path:
 class OutputFolder:
     """The results of `analyze`, with the preset, settings and versions that made them."""
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, run: dict[str, Any] | None = None) -> None:
+        """`run` is the folder's run.json, for a caller that has read it already."""
         self.path = Path(path).expanduser().absolute()
-        self.run = read_state(run_path(self.path))
+        self.run = run or read_state(run_path(self.path))
         if not self.run:
             raise UsageError(
                 f"{path} is not an output folder of phonoflu. Make one with: phonoflu analyze INPUT -o OUT"

@@ -87,7 +87,10 @@ def check_output(out: Path, inputs: Sequence[Path], recordings: Sequence[Recordi
 
 def run_batch(recordings: Sequence[Recording], plan: Plan, out: Path, execution: Execution) -> Batch:
     """Update `out`, which must be locked."""
-    listed = _with_earlier(recordings, plan, out, execution.say)
+    earlier = read_state(run_path(out))
+    listed = list(recordings)
+    if earlier:
+        listed = _with_earlier(recordings, plan, OutputFolder(out, earlier), execution.say)
     records = {recording.id: read_record(out, recording.id) for recording in listed}
     pending = [recording for recording in listed if not Job(recording, plan, out).is_done(records[recording.id])]
     started, outdated = time.time(), out / RECORDS_FOLDER / REPORT_OUTDATED
@@ -102,7 +105,6 @@ def run_batch(recordings: Sequence[Recording], plan: Plan, out: Path, execution:
 
     sheets = make_sheets(plan, [(recording, records[recording.id]) for recording in listed])
     texts = {name: format_table(sheet.rows, sheet.columns).encode() for name, sheet in sheets.items()}
-    earlier = read_state(run_path(out))
     written = earlier.get("tables", {})
     run = {
         "key": plan.key,
@@ -127,14 +129,12 @@ def run_batch(recordings: Sequence[Recording], plan: Plan, out: Path, execution:
 
 
 def _with_earlier(
-    recordings: Sequence[Recording], plan: Plan, out: Path, say: Callable[[str], None]
+    recordings: Sequence[Recording], plan: Plan, folder: OutputFolder, say: Callable[[str], None]
 ) -> list[Recording]:
     """This call's recordings, after those that other inputs brought to the folder under the same settings."""
     listed = {name_key(recording.id): recording for recording in recordings}
     sources = {recording.source for recording in recordings}
-    if not read_state(run_path(out)):
-        return list(listed.values())
-    folder, merged, left_out = OutputFolder(out), {}, 0
+    merged, left_out = {}, 0
     same_settings = (folder.preset, folder.settings) == (plan.preset, plan.settings)
     for entry in folder.run["recordings"]:
         key = name_key(entry["id"])

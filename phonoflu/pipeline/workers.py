@@ -20,7 +20,7 @@ PATIENCE = 600.0
 """A worker that takes this many seconds longer than the recording lasts is taken to hang."""
 WORKER_BYTES = 400e6
 _SMALL_FILE = 2_000_000
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")} | {
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")} | {
     "VECLIB_MAXIMUM_THREADS": "1"
 }
 
@@ -64,7 +64,7 @@ def run_locally(jobs: Sequence[Job], workers: int, timeout: float | None = None)
     Each worker is an executor of its own, so that one can die or be stopped without the others.
     """
     import psutil
-    from loky import BrokenProcessPool, ProcessPoolExecutor
+    from loky import BrokenProcessPool
 
     waiting = sorted(((job, estimate(job)) for job in reversed(jobs)), key=lambda pair: pair[1].seconds)
     budget = 0.9 * psutil.virtual_memory().available
@@ -76,7 +76,7 @@ def run_locally(jobs: Sequence[Job], workers: int, timeout: float | None = None)
                 job, cost = waiting[-1]
                 if running and cost.memory + sum(task.memory for task in running.values()) > budget:
                     break
-                worker = idle.pop() if idle else ProcessPoolExecutor(1, initializer=serve, env=ONE_THREAD)
+                worker = idle.pop() if idle else start_workers(1)
                 try:
                     future = worker.submit(run_job, job)
                 except BrokenProcessPool:  # it died while idle, which is not this job's fault
@@ -98,7 +98,14 @@ def run_locally(jobs: Sequence[Job], workers: int, timeout: float | None = None)
             worker.shutdown(kill_workers=True)
 
 
-def serve() -> None:
+def start_workers(count: int) -> "ProcessPoolExecutor":
+    """Processes of one thread each, which end with this one."""
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(count, initializer=_serve, env=_ONE_THREAD)
+
+
+def _serve() -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     import psutil
 

@@ -15,6 +15,7 @@ from phonoflu.digests import digest
 from phonoflu.errors import InputError
 from phonoflu.files import write_file
 from phonoflu.parallel import parallel_map
+from phonoflu.pipeline.history import AUTO
 from phonoflu.pipeline.results import Result
 from phonoflu.stages.registry import STAGES
 
@@ -102,7 +103,7 @@ def _tier(tier: Tier, result: Result) -> dict[str, Any]:
 
 def confidences(result: Result, tier: str) -> dict[tuple[float, float], float]:
     """The detector's score for each (start, end). An event that a person placed or moved has none."""
-    candidates = result.candidates.get(tier) or result.candidates.get(f"{tier} (auto)", [])
+    candidates = result.candidates.get(tier) or result.candidates.get(tier + AUTO, [])
     return {(start, end): score for start, end, score in candidates if math.isfinite(score)}
 
 

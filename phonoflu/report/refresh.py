@@ -4,10 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from phonoflu.agreement.comparison import Comparison
-from phonoflu.agreement.recording import AUTO
 from phonoflu.agreement.score import Agreement, compare
 from phonoflu.agreement.sources import sources_of
 from phonoflu.errors import UsageError
+from phonoflu.pipeline.history import AUTO
 from phonoflu.pipeline.results import OutputFolder
 from phonoflu.report.comparisons import save_comparison, saved_comparisons
 from phonoflu.report.details import detail_name

@@ -11,6 +11,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.encoder import FRAME, Block, encoder_frames
+from phonoflu.acoustics.sequences import true_runs
 from phonoflu.annotation.tiers import Candidate, Interval, IntervalTier
 from phonoflu.models.file import once_per_file
 from phonoflu.stages.fillers_head import features, load_head, probabilities
@@ -74,6 +75,6 @@ def accepted(candidates: Iterable[Candidate], threshold: float) -> list[Interval
 
 def _runs(flags: np.ndarray) -> np.ndarray:
     """Rows of (first, end) for the runs of true frames, joined over short gaps."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    edges = true_runs(flags).ravel()
     joined = 1 + 2 * np.flatnonzero(edges[2::2] - edges[1:-1:2] < BRIDGED)
     return np.delete(edges, [*joined, *(joined + 1)]).reshape(-1, 2)

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
+from phonoflu.acoustics.sequences import true_runs
 from phonoflu.acoustics.sounding import Preprocess, levels
 from phonoflu.annotation.tiers import IntervalTier, numbered
 from phonoflu.stages.ranges import Range
@@ -28,10 +29,9 @@ def find_phrases(
     if level < lowest or min_pause > audio.duration:
         return IntervalTier("phrases", numbered([(audio.start, audio.end)]))
 
-    sounding = np.concatenate([[False], contour.values >= level, [False]])
-    edges = np.concatenate([[audio.start], contour.times[1:], [audio.end]])[np.flatnonzero(np.diff(sounding))]
+    edges = np.concatenate([[audio.start], contour.times[1:], [audio.end]])
     phrases: list[list[float]] = []
-    for start, end in edges.reshape(-1, 2).tolist():
+    for start, end in edges[true_runs(contour.values >= level)].tolist():
         if end - start < MIN_SOUNDING:
             continue
         if phrases and start - phrases[-1][1] < min_pause:

@@ -7,6 +7,7 @@ import torch
 from threadpoolctl import threadpool_limits
 from torch.nn import functional
 
+from phonoflu.acoustics.sequences import true_runs
 from phonoflu.stages.fillers_head import CLIP, DILATIONS, FEATURES, Head, head_shapes
 from phonoflu.training.fillers.frames import Stretch
 
@@ -90,7 +91,7 @@ def _crops(source: Sequence[Stretch], rng: np.random.Generator) -> Iterator[tupl
     """Endless random crops. Each filled pause is drawn equally often, whatever its length."""
     firsts = np.cumsum([0, *(len(stretch.targets) for stretch in source)])
     inside = np.concatenate([stretch.targets for stretch in source]) > 0.5
-    fillers = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2)
+    fillers = true_runs(inside)
     while True:
         on_filler = len(fillers) and rng.random() < AROUND_FILLERS
         frame = rng.integers(*fillers[rng.integers(len(fillers))]) if on_filler else rng.integers(firsts[-1])

@@ -284,7 +284,7 @@ def test_no_sequence_of_edits_and_runs_loses_an_edit(new_study, steps):
 
 def test_a_folder_in_format_1_still_tells_its_tiers_apart(study, data):
     """It was made with another dip, and its filled pauses were accepted. Never make this fixture anew."""
-    shutil.copytree(data / "format1", study.out)
+    shutil.copytree(data / "format1", study.out, ignore=shutil.ignore_patterns("study"))
     accepted = study.tiers()["filled_pauses"]
     row = study.run()
     assert (row["corrected_tiers"], row["accepted_tiers"], row["n_syllables"]) == ("", "filled_pauses", 16)

@@ -65,7 +65,7 @@ reproduce-%: .venv/installed-train
 models: model-nuclei model-fillers model-scorer ## Retrain the shipped models (needs PHONOFLU_CORPORA); model-NAME for one
 
 model-%: .venv/installed-retrain
-	$(BIN)/python -m phonoflu.training.$*
+	$(BIN)/python -m recipes.$*
 
 clean: ## Remove build files and tool caches. Results and corrections are never touched
 	rm -rf build dist .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache

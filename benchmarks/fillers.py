@@ -13,7 +13,7 @@ from phonoflu.agreement.score import Agreement, agree
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.corpus.recordings import Recording
 from phonoflu.stages.fillers_encoder import THRESHOLD, accepted, find_filled_pauses
-from phonoflu.training.degrade import add_noise, coloured_noise, reverberate, telephone, through_codec
+from recipes.degrade import add_noise, coloured_noise, reverberate, telephone, through_codec
 
 Change: TypeAlias = Callable[[np.random.Generator, np.ndarray], np.ndarray]
 

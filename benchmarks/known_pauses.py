@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.common import corpus, reference
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import Interval
-from phonoflu.training.degrade import coloured_noise, reverberate, telephone
-from phonoflu.training.nuclei.sounds import pause_noise
+from recipes.degrade import coloured_noise, reverberate, telephone
+from recipes.nuclei.sounds import pause_noise
 
 GAP_SECONDS = (0.3, 2.0)
 

@@ -12,10 +12,10 @@ import phonoflu
 from benchmarks.common import cpu_seconds, print_markdown
 from phonoflu.agreement.score import agree
 from phonoflu.cli.main import GC_THRESHOLD
-from phonoflu.pipeline.record import read_state, state_path, textgrid_path, write_state
-from phonoflu.pipeline.results import run_path
-from phonoflu.report.exports import export
+from phonoflu.exports.writing import export
 from phonoflu.report.page import write_report
+from phonoflu.study.folder import run_path
+from phonoflu.study.state import read_state, state_path, textgrid_path, write_state
 
 OUT = Path("out", "large_folders")
 STUDY = Path(phonoflu.__file__).parent / "demo_data" / "study" / "recordings.csv"

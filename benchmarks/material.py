@@ -10,9 +10,9 @@ import soxr
 
 from benchmarks.common import corpus
 from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.api.demo import DATA
 from phonoflu.corpus.manifests import ROOT_VARIABLE
 from phonoflu.corpus.recordings import find_recordings
-from phonoflu.demo import DATA
 
 PIECE = 5
 """Recordings are made of pieces of this many seconds."""

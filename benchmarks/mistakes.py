@@ -16,11 +16,11 @@ import soxr
 from benchmarks.common import print_markdown
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.corpus.tables import read_table, write_table
-from phonoflu.training.degrade import random_channel
 from phonoflu.training.mistakes.addon import MistakesAddon
 from phonoflu.training.mistakes.train import METHODS, train_mistakes
 from phonoflu.training.mistakes.words import Labels
-from phonoflu.training.synthesis import VOICES, espeak, speak, spell
+from recipes.degrade import random_channel
+from recipes.synthesis import VOICES, espeak, speak, spell
 
 FOLDER = Path("out/mistakes")
 LABELS = Labels(correct=("s", "es", "n"))

@@ -11,8 +11,8 @@ from phonoflu.agreement.matching import Counts, instants, match_near
 from phonoflu.annotation.tiers import Interval, PointTier
 from phonoflu.stages.nuclei_network import find_nuclei
 from phonoflu.stages.phrases_adaptive import find_phrases
-from phonoflu.training.degrade import add_noise, coloured_noise, reverberate, telephone, through_codec
-from phonoflu.training.nuclei.alignment import count_syllables
+from recipes.degrade import add_noise, coloured_noise, reverberate, telephone, through_codec
+from recipes.nuclei.alignment import count_syllables
 
 PRESETS = ("default", "dejong2021")
 TOLERANCE = 0.025

@@ -10,13 +10,13 @@ import numpy as np
 from benchmarks.common import corpus, print_markdown
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.corpus.recordings import Recording
-from phonoflu.parallel import parallel_map
-from phonoflu.ratings.evaluation.metrics import pearson, spearman
-from phonoflu.ratings.evaluation.splits import group_means
-from phonoflu.ratings.evaluation.uncertainty import bootstrap_interval
+from phonoflu.evaluation.metrics import pearson, spearman
+from phonoflu.evaluation.splits import group_means
+from phonoflu.evaluation.uncertainty import bootstrap_interval
 from phonoflu.ratings.scorer.addon import ScorerAddon
-from phonoflu.training.degrade import add_noise, coloured_noise, reverberate, telephone, through_codec
-from phonoflu.training.scorer.corpus import RATED, column
+from phonoflu.study.parallel import parallel_map
+from recipes.degrade import add_noise, coloured_noise, reverberate, telephone, through_codec
+from recipes.scorer.corpus import RATED, column
 
 LEVELS = ("low", "intermediate", "high")
 EVERY = 10  # the changes are tried on one test sentence in this many

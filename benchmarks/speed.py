@@ -19,8 +19,8 @@ import phonoflu
 from benchmarks.baseline import baseline_seconds
 from benchmarks.common import cpu_seconds, print_markdown
 from benchmarks.material import write_recordings
-from phonoflu.demo import DATA
-from phonoflu.plugin import install_plugin
+from phonoflu.api.demo import DATA
+from phonoflu.plugin.install import install_plugin
 
 COMMAND = (sys.executable, "-m", "phonoflu")
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from benchmarks.common import print_markdown
 from benchmarks.regressions import Analyses, analyses_from_arguments
+from phonoflu.evaluation.methods.fitting import WITHIN, Recipe
+from phonoflu.evaluation.metrics import score_metrics
 from phonoflu.ratings import experiment
 from phonoflu.ratings.candidates import Candidate, Features, build_candidates
-from phonoflu.ratings.evaluation.metrics import score_metrics
 from phonoflu.ratings.experiment import Protocol
 from phonoflu.ratings.features.matrix import Matrix
 from phonoflu.ratings.features.windows import PAPER_SPEEDS
-from phonoflu.ratings.methods.fitting import WITHIN, Recipe
 from phonoflu.ratings.study import Study, Target, load_study
 
 MFCCS = (5, 10, 12, 20)

@@ -3,17 +3,17 @@
 from importlib import import_module
 from typing import Any
 
-from phonoflu.errors import InputError, PhonofluError, UnavailableError, UsageError
+from phonoflu.support.errors import InputError, PhonofluError, UnavailableError, UsageError
 from phonoflu.version import __version__
 
 # Imported on first use, so that the command starts quickly.
 _NAMES_IN = {
-    "api": ("Analysis", "accept", "analyze"),
+    "api.analysis": ("Analysis", "accept", "analyze"),
     "acoustics.fbds": ("fbds",),
     "agreement.score": ("agree",),
-    "demo": ("run_demo",),
-    "pipeline.manual": ("describe_settings",),
-    "plugin": ("install_plugin",),
+    "api.demo": ("run_demo",),
+    "pipeline.descriptions": ("describe_settings",),
+    "plugin.install": ("install_plugin",),
     "ratings.apply": ("apply_model",),
     "ratings.candidates": ("Features",),
     "ratings.compare": ("compare_raters",),
@@ -21,7 +21,7 @@ _NAMES_IN = {
     "ratings.listeners.reliability": ("rater_reliability",),
     "ratings.marking": ("mark_windows",),
     "ratings.study": ("Target",),
-    "report.exports": ("export",),
+    "exports.writing": ("export",),
     "report.refresh": ("update_report",),
     "training.fillers.adapt": ("train_fillers",),
     "training.glm.train": ("train_glm",),

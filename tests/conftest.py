@@ -2,12 +2,17 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import phonoflu
+from phonoflu.annotation.textgrid import read_textgrid, write_textgrid
+from phonoflu.annotation.tiers import Grid
+from phonoflu.cli.main import main
+from phonoflu.study.state import read_record
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -58,7 +63,7 @@ def real_reference():
 @pytest.fixture(scope="session")
 def encoder():
     """The default filled-pause method needs the encoder, which is downloaded once."""
-    from phonoflu.acoustics.encoder_cache import prepare_encoder
+    from phonoflu.networks.encoder_cache import prepare_encoder
 
     try:
         prepare_encoder()
@@ -92,3 +97,80 @@ def run_praat(praat, tmp_path):
         return done.stdout
 
     return run
+
+
+class Study:
+    """One recording, `a`, in a folder of its own, with an output folder. It uses the exact preset."""
+
+    def __init__(self, folder, audio):
+        self.inputs, self.out = folder / "my recordings", folder / "my results"
+        self.inputs.mkdir(parents=True)
+        shutil.copyfile(audio, self.inputs / f"a{audio.suffix}")
+        self.own, self.textgrid = self.inputs / "a.TextGrid", self.out / "a.TextGrid"
+
+    def run(self, settings=None, **options):
+        self.analysis = phonoflu.analyze(
+            self.inputs, self.out, settings=settings, **{"preset": "dejong2021", "jobs": 0, **options}
+        )
+        return self.analysis.rows[0]
+
+    def tiers(self):
+        return {tier.name: tier for tier in read_textgrid(self.textgrid).tiers}
+
+    def computed(self):
+        return read_record(self.out, "a").computed
+
+    def give(self, *tiers):
+        write_textgrid(Grid(0, 7.7211875, tiers), self.own)
+
+    def save(self, tiers):
+        write_textgrid(replace(read_textgrid(self.textgrid), tiers=list(tiers)), self.textgrid)
+
+    def edit(self, name, **changes):
+        """Change a tier's `name` or `items`, and return it as it was saved."""
+        changes["name"] = changes.pop("rename", name)
+        domain = {"domain": None} if "items" in changes else {}
+        self.save(replace(t, **changes, **domain) if t.name == name else t for t in read_textgrid(self.textgrid).tiers)
+        return self.tiers()[changes["name"]]
+
+    def delete(self, name):
+        self.save(tier for tier in read_textgrid(self.textgrid).tiers if tier.name != name)
+
+    def forget(self):
+        shutil.rmtree(self.out / ".phonoflu")
+
+
+@pytest.fixture
+def new_study(data, tmp_path_factory):
+    return lambda audio="clean.wav": Study(tmp_path_factory.mktemp("study"), data / "audio" / audio)
+
+
+@pytest.fixture
+def study(new_study):
+    return new_study()
+
+
+@pytest.fixture
+def main_here(capsys, monkeypatch):
+    """Run the command in this process. Returns its exit status, standard output and standard error."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["phonoflu", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def analysed_once(data, tmp_path_factory):
+    """The three reference recordings, under the 2021 preset. Tests that change it take `analysed`."""
+    out = tmp_path_factory.mktemp("review") / "out"
+    phonoflu.analyze(sorted((data / "reference").glob("*.flac")), out, preset="dejong2021", jobs=0)
+    return out
+
+
+@pytest.fixture
+def analysed(analysed_once, tmp_path):
+    return shutil.copytree(analysed_once, tmp_path / 'o\'ut "é" #1')

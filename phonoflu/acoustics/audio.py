@@ -10,7 +10,7 @@ import numpy as np
 
 from phonoflu.annotation.tiers import Interval
 from phonoflu.corpus.decoding import BLOCK, Stream, stream_array, stream_file
-from phonoflu.errors import InputError
+from phonoflu.support.errors import InputError
 
 if TYPE_CHECKING:
     import parselmouth

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from phonoflu.acoustics.audio import RATE, Audio, per_recording
-from phonoflu.acoustics.encoder_cache import ENCODER_VERSION, prepare_encoder
 from phonoflu.acoustics.encoder_input import MEL_HOP, MEL_WINDOW, log_mel, sounding_stretches, speech_gain
+from phonoflu.networks.encoder_cache import ENCODER_VERSION, prepare_encoder
 
 if TYPE_CHECKING:
     import onnxruntime

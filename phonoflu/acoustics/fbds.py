@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.corpus.decoding import stream_array
-from phonoflu.errors import InputError, UsageError
+from phonoflu.support.errors import InputError, UsageError
 
 ORDER, WINDOW, BACKWARD_WINDOW, DRIFT, THRESHOLD = 2, 0.01, 0.02, 0.2, 40.0
 MAX_ORDER = 32

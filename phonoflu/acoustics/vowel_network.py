@@ -7,7 +7,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio, per_recording
 from phonoflu.acoustics.bands import recording_bands, speech_level
-from phonoflu.models.file import load_model, once_per_file
+from phonoflu.networks.model_file import load_model, once_per_file
 
 KIND = "nuclei"
 FIRST_TAPS = 5

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from phonoflu.ratings.evaluation.uncertainty import COVERAGE, MIN_GROUPS, RESAMPLES
+from phonoflu.evaluation.uncertainty import COVERAGE, MIN_GROUPS, RESAMPLES
 
 Statistics: TypeAlias = Callable[[np.ndarray], Mapping[str, np.ndarray]]
 """From sums (one along the first axis for each column of counts) to named values."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from phonoflu.agreement.syllables import MARGIN
-from phonoflu.errors import UsageError, unknown
+from phonoflu.support.errors import UsageError, unknown
 
 Match = Literal["overlap", "tolerance", "boundaries"]
 DEFAULT_TOLERANCE = 0.05

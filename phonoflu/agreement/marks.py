@@ -11,11 +11,11 @@ from phonoflu.agreement.score import Agreement
 from phonoflu.annotation.textgrid import format_textgrid, read_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier, Point, PointTier, Tier
 from phonoflu.corpus.recordings import RECORDS_FOLDER
-from phonoflu.errors import UsageError
-from phonoflu.ledger import open_ledger
-from phonoflu.pipeline.editing import update_textgrid
-from phonoflu.pipeline.results import OutputFolder
-from phonoflu.pipeline.runner import locked
+from phonoflu.study.editing import update_textgrid
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.ledger import open_ledger
+from phonoflu.study.runner import locked
+from phonoflu.support.errors import UsageError
 
 HIT, MISS, FALSE_ALARM = "hit", "miss", "false alarm"
 

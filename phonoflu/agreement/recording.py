@@ -10,8 +10,8 @@ from phonoflu.agreement.sources import Source
 from phonoflu.agreement.syllables import Syllables, marked, syllable_scores
 from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier, fold
-from phonoflu.errors import InputError, UsageError
-from phonoflu.pipeline.history import AUTO
+from phonoflu.corrections.history import AUTO
+from phonoflu.support.errors import InputError, UsageError
 
 
 @dataclass(frozen=True)

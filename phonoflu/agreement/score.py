@@ -15,9 +15,9 @@ from phonoflu.agreement.summary import recording_rows, summarize
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Grid, fold
 from phonoflu.corpus.tables import write_table
-from phonoflu.errors import InputError, UsageError, unknown
-from phonoflu.pipeline.history import AUTO
-from phonoflu.plain import plain
+from phonoflu.corrections.history import AUTO
+from phonoflu.support.errors import InputError, UsageError, unknown
+from phonoflu.support.plain import plain
 
 
 @dataclass(frozen=True)

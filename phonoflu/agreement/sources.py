@@ -7,8 +7,8 @@ from pathlib import Path
 from phonoflu.annotation.tiers import Candidate, Interval
 from phonoflu.corpus.recordings import id_below, walk_files
 from phonoflu.corpus.tables import find_column
-from phonoflu.errors import UsageError, unknown
-from phonoflu.pipeline.results import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.support.errors import UsageError, unknown
 
 SPEAKER_COLUMN = "speaker"
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from phonoflu.agreement.summary import QUANTITIES
-from phonoflu.ratings.evaluation.uncertainty import MIN_GROUPS
+from phonoflu.evaluation.uncertainty import MIN_GROUPS
 
 LISTED_IDS = 8
 _HEADER = ["", "Value", "95% interval"]

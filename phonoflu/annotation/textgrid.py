@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from phonoflu.annotation.tiers import TOLERANCE, Grid, Interval, IntervalTier, Point, PointTier, Tier
-from phonoflu.errors import InputError
-from phonoflu.files import write_file
+from phonoflu.support.errors import InputError
+from phonoflu.support.files import write_file
 
 if TYPE_CHECKING:
     import tgt

@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from phonoflu.digests import digest
-from phonoflu.errors import InputError
+from phonoflu.support.digests import digest
+from phonoflu.support.errors import InputError
 
 TOLERANCE = 1e-9
 """Times closer than this are the same time: 0.35 - 0.1 is a pause of 0.25 s, though not in floats."""

@@ -19,7 +19,7 @@ def accept(
 
     Example: phonoflu accept results anna_01 anna_02 --tier filled_pauses
     """
-    from phonoflu import api
+    from phonoflu.api import analysis as api
 
     analysis = api.accept(out, ids or (), tiers=tier)
     print(f"Accepted {', '.join(tier)}.")

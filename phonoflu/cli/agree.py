@@ -33,8 +33,8 @@ def agree(
     Example: phonoflu agree results --reference fp_manual --tier filled_pauses
     """
     from phonoflu.agreement import marks, score, wording
-    from phonoflu.pipeline.results import OutputFolder
     from phonoflu.report.refresh import add_to_report
+    from phonoflu.study.folder import OutputFolder
 
     if mark or mark_into:
         marks.check_destination(out, mark_into)

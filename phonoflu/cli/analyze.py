@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from phonoflu.cli.console import progress_bar, say, summarise
-from phonoflu.errors import UsageError
+from phonoflu.support.errors import UsageError
 
 
 def analyze(
@@ -54,8 +54,8 @@ def analyze(
 
     Example: phonoflu analyze recordings -o results --set phrases.min_pause=0.3
     """
-    from phonoflu import api
-    from phonoflu.pipeline.workers import cpu_cores
+    from phonoflu.api import analysis as api
+    from phonoflu.study.workers import cpu_cores
 
     roles: dict[str, list[str]] = {}
     for role, tier in _pairs("--use", "ROLE=TIER", use):

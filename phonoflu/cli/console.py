@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import typer
 
 if TYPE_CHECKING:
-    from phonoflu.api import Analysis
+    from phonoflu.api.analysis import Analysis
 
 MAX_MESSAGES = 10
 

@@ -20,7 +20,7 @@ def demo(
 
     Example: phonoflu demo
     """
-    from phonoflu.demo import run_demo
+    from phonoflu.api.demo import run_demo
     from phonoflu.measures.catalog import MEASURES
 
     analysis = run_demo(out)

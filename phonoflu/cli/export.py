@@ -16,9 +16,9 @@ def export(
 
     Example: phonoflu export results --format events
     """
-    from phonoflu.report import exports
+    from phonoflu.exports import writing
 
-    done = exports.export(out, kind, jobs=jobs)
+    done = writing.export(out, kind, jobs=jobs)
     typer.echo(done.written[0] if len(done.written) == 1 else f"{len(done.written)} files in {done.folder}")
     for path in done.kept:
         typer.echo(f"{path} has edits of yours, and was left as it is. Move it away to export it anew.", err=True)

@@ -19,7 +19,7 @@ from phonoflu.cli.settings import settings
 from phonoflu.cli.train_fillers import fillers
 from phonoflu.cli.train_glm import glm
 from phonoflu.cli.train_mistakes import mistakes
-from phonoflu.errors import PhonofluError, UsageError
+from phonoflu.support.errors import PhonofluError, UsageError
 from phonoflu.version import __version__
 
 GC_THRESHOLD = 100_000

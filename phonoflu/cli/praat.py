@@ -19,7 +19,7 @@ def install(
 
     Example: phonoflu praat install
     """
-    from phonoflu.plugin import install_plugin
+    from phonoflu.plugin.install import install_plugin
 
     installed = install_plugin(preferences)
     for folder in installed.folders:
@@ -35,6 +35,6 @@ def request(action: str, stem: Path, arguments: list[str]) -> None:
 
     Example: phonoflu praat request next ./reply =results =filled_pauses = = = =
     """
-    from phonoflu.plugin_requests import answer
+    from phonoflu.plugin.requests import answer
 
     answer(action, stem, [argument.removeprefix("=") for argument in arguments])

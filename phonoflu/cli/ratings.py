@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from phonoflu.cli.console import progress_bar
 from phonoflu.cli.sections import print_sections
-from phonoflu.errors import UsageError
+from phonoflu.support.errors import UsageError
 
 app = typer.Typer(no_args_is_help=True)
 app.info.help = """Relate the measures to listeners' ratings, and score new recordings.

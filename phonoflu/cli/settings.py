@@ -12,6 +12,6 @@ def settings(
 
     Example: phonoflu settings --preset dejong2021 > my-settings.toml
     """
-    from phonoflu.pipeline.manual import describe_settings
+    from phonoflu.pipeline.descriptions import describe_settings
 
     print(describe_settings(preset))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from phonoflu.errors import InputError
+from phonoflu.support.errors import InputError
 
 if TYPE_CHECKING:
     import av

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from phonoflu.errors import UsageError, unknown
-from phonoflu.files import read_text
+from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.files import read_text
 
 FORMAT = 1
 ROOT_VARIABLE = "PHONOFLU_CORPORA"

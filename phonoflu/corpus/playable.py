@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from phonoflu.corpus.decoding import first_bytes, read_header, stream_file
-from phonoflu.files import replacing
+from phonoflu.support.files import replacing
 
 _CODECS = {
     **dict.fromkeys(("wav", "aiff", "au", "nistsphere"), ("pcm_",)),

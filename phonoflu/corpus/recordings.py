@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from phonoflu.corpus import tables
 from phonoflu.corpus.manifests import read_manifest
-from phonoflu.errors import UsageError
+from phonoflu.support.errors import UsageError
 
 RECORDS_FOLDER = ".phonoflu"
 AUDIO_SUFFIXES = (

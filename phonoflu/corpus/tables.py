@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonoflu.errors import UsageError, unknown
-from phonoflu.files import read_text, write_file
+from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.files import read_text, write_file
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,1 +1,1 @@
-"""Settings, the stage graph, corrections and the runner."""
+"""One recording's analysis: presets, settings, the stage graph and its cache."""

@@ -9,7 +9,7 @@ from phonoflu.annotation.tiers import IntervalTier, Tier
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ModelResult:
     """A model's result for one recording. Its tier is protected like a stage's: a correction to it is kept."""
 
     values: Mapping[str, float | str] = field(default_factory=dict)
@@ -22,7 +22,7 @@ class Addon(Protocol):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """The keys of `Verdict.values`, as they will stand in measures.csv. `n_TIER` follows corrections."""
+        """The keys of `ModelResult.values`, as they will stand in measures.csv. `n_TIER` follows corrections."""
 
     @property
     def tier_name(self) -> str | None:
@@ -31,7 +31,7 @@ class Addon(Protocol):
     def check(self, settings: Mapping[str, object]) -> None:
         """Raise `UsageError`, before any work, if the model must not be applied under these settings."""
 
-    def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> Verdict:
+    def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
         """Judge one recording that has speech. `tiers` has each stage's result, and the user's tiers by name.
 
         Raise `UnavailableError` if something needed is missing: the columns then stay empty.

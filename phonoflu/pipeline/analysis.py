@@ -8,20 +8,20 @@ from typing import Any
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier
-from phonoflu.digests import digest
-from phonoflu.errors import InputError, UnavailableError
+from phonoflu.corrections.history import History
+from phonoflu.corrections.inconsistencies import find_inconsistencies
+from phonoflu.corrections.merge import Merge
 from phonoflu.measures.catalog import compute_measures
 from phonoflu.measures.counting import events_of
 from phonoflu.measures.labels import tally_labels
 from phonoflu.measures.spread import Spread, pool
 from phonoflu.pipeline import roles
-from phonoflu.pipeline.corrections import Merge
-from phonoflu.pipeline.graph import Graph, Memo
-from phonoflu.pipeline.history import History
+from phonoflu.pipeline.graph import Cache, Graph
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import Outcome, Record
-from phonoflu.pipeline.slips import find_slips
 from phonoflu.stages.registry import STAGES
+from phonoflu.support.digests import digest
+from phonoflu.support.errors import InputError, UnavailableError
 
 MIN_DURATION = 0.128
 """The window of Praat's intensity analysis at 50 Hz; also about the shortest syllable."""
@@ -34,7 +34,7 @@ def analyze_recording(
     plan: Plan,
     open_audio: OpenAudio,
     record: Record,
-    memo: Memo,
+    cache: Cache,
     *,
     own: Grid | None = None,
     output: Grid | None = None,
@@ -45,7 +45,7 @@ def analyze_recording(
     earlier, given = (grid.tiers if grid else () for grid in (output, own))
     merge = Merge(earlier, given, plan.tier_names, record.history, record.audio_digest)
     record.turns = roles.select_turns(merge.people, plan.settings)
-    graph = _graph(plan, open_audio, record.audio_digest, record.turns, memo)
+    graph = _graph(plan, open_audio, record.audio_digest, record.turns, cache)
     facts = graph.facts
     analysis = _Analysis(graph, merge)
     record.outcome = analysis.run(columns or {})
@@ -53,9 +53,9 @@ def analyze_recording(
     del graph, analysis  # frees the audio before another preset decodes it again
 
     for other in plan.compared:
-        _compare(_graph(other, open_audio, record.audio_digest, None, memo), merge, record, columns or {})
+        _compare(_graph(other, open_audio, record.audio_digest, None, cache), merge, record, columns or {})
     record.outcome.notes += merge.notes
-    record.computed = memo.computed
+    record.computed = cache.computed
     start, end = min([facts.start, *(grid.start for grid in grids)]), max([facts.end, *(grid.end for grid in grids)])
     return Grid(start, end, merge.assemble())
 
@@ -77,9 +77,9 @@ def audio_options(settings: Mapping[str, Any], turns: Sequence[Interval] | None)
     return {"channel": settings["audio.channel"], "as_recorded": settings["audio.as_recorded"], "turns": turns}
 
 
-def _graph(plan: Plan, open_audio: OpenAudio, audio: str, turns: Sequence[Interval] | None, memo: Memo) -> Graph:
+def _graph(plan: Plan, open_audio: OpenAudio, audio: str, turns: Sequence[Interval] | None, cache: Cache) -> Graph:
     options = audio_options(plan.settings, turns)
-    return Graph(plan, partial(open_audio, **options), digest(audio, options), memo)
+    return Graph(plan, partial(open_audio, **options), digest(audio, options), cache)
 
 
 class _Analysis:
@@ -109,7 +109,7 @@ class _Analysis:
         self._measure(columns)
         by_hand = {stage for stage, state in outcome.checked.items() if state != "accepted"}
         before = self._as_untouched("nuclei") if outcome.checked.get("phrases") == "corrected" else None
-        outcome.notes += find_slips(self.tiers, by_hand, turns, self.plan.rules.min_pause, before)
+        outcome.notes += find_inconsistencies(self.tiers, by_hand, turns, self.plan.rules.min_pause, before)
         for model in self.plan.addons:
             self._apply(model)
         return outcome

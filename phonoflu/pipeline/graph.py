@@ -10,19 +10,19 @@ from phonoflu.acoustics.overview import overview
 from phonoflu.annotation.spans import containing, gaps, within
 from phonoflu.annotation.textgrid import as_written
 from phonoflu.annotation.tiers import Candidate, Interval, IntervalTier, Point, PointTier, Tier
-from phonoflu.digests import digest
-from phonoflu.errors import UnavailableError
 from phonoflu.measures.catalog import compute_measures
 from phonoflu.measures.counting import Events, events_of, tally_turn
 from phonoflu.measures.formant_slopes import tally_slopes
 from phonoflu.measures.spread import Spread, pool
-from phonoflu.pipeline.addon import Verdict
+from phonoflu.pipeline.addon import ModelResult
 from phonoflu.pipeline.plan import SHORT_PAUSES, Plan, choose_stages
 from phonoflu.pipeline.provenance import code_digest
 from phonoflu.pipeline.settings import Settings, resolve
+from phonoflu.support.digests import digest
+from phonoflu.support.errors import UnavailableError
 
 
-class Facts(NamedTuple):
+class AudioInfo(NamedTuple):
     """What is known of a recording without decoding it again."""
 
     start: float
@@ -32,7 +32,7 @@ class Facts(NamedTuple):
     overview: dict[str, Any]
 
 
-class Memo:
+class Cache:
     """Results as JSON, by a digest of their inputs. Only those in `used` are worth storing again."""
 
     def __init__(self, stored: Mapping[str, Any] | None = None) -> None:
@@ -53,20 +53,20 @@ class Memo:
 class Graph:
     """`audio_key` identifies what `open_audio` gives: the file, its channel and its turns."""
 
-    def __init__(self, plan: Plan, open_audio: Callable[[], Audio], audio_key: str, memo: Memo) -> None:
-        self.plan, self._open_audio, self._audio_key, self._memo = plan, open_audio, audio_key, memo
+    def __init__(self, plan: Plan, open_audio: Callable[[], Audio], audio_key: str, cache: Cache) -> None:
+        self.plan, self._open_audio, self._audio_key, self._cache = plan, open_audio, audio_key, cache
 
     @cached_property
     def audio(self) -> Audio:
         return self._open_audio()
 
     @cached_property
-    def facts(self) -> Facts:
-        def look() -> Facts:
+    def facts(self) -> AudioInfo:
+        def look() -> AudioInfo:
             audio = self.audio
-            return Facts(audio.start, audio.end, list(audio.turns), list(audio.notes), overview(audio))
+            return AudioInfo(audio.start, audio.end, list(audio.turns), list(audio.notes), overview(audio))
 
-        facts = Facts(*self._memo.get("audio", (self._audio_key, code_digest("corpus", "acoustics")), look))
+        facts = AudioInfo(*self._cache.get("audio", (self._audio_key, code_digest("corpus", "acoustics")), look))
         return facts._replace(turns=[Interval(*turn) for turn in facts.turns])
 
     def run(self, stage: str, tiers: Mapping[str, Tier]) -> Tier:
@@ -87,7 +87,7 @@ class Graph:
             return _to_json(self._in_turns(method.function(self.audio, *inputs, **self.plan.options(stage) | changes)))
 
         key = (self._audio_key, self.plan.method_keys[stage], changes, [tier.digest for tier in inputs])
-        return self._from_json(stage, self._memo.get(stage, key, compute))
+        return self._from_json(stage, self._cache.get(stage, key, compute))
 
     def _short_pauses(self, tiers: Mapping[str, Tier]) -> Tier:
         rules = self.plan.rules
@@ -102,7 +102,7 @@ class Graph:
         tallies = [tally_turn(events, turn, self.plan.rules) for turn in self.facts.turns]
         if isinstance(units := tiers.get("pseudo_syllables"), IntervalTier):
             ceiling = self.plan.settings["measures.formant_ceiling"]
-            slopes = self._memo.get(
+            slopes = self._cache.get(
                 "formants",
                 (self._audio_key, code_digest("corpus", "acoustics", "measures"), ceiling, units.digest),
                 lambda: tally_slopes(self.audio, events_of("pseudo_syllables", units), ceiling),
@@ -111,7 +111,7 @@ class Graph:
                 tally |= {name: Spread(*spread) for name, spread in more.items()}
         return tallies
 
-    def judge(self, model: str, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> Verdict:
+    def judge(self, model: str, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
         """Apply one of the plan's addons."""
         addon = self.plan.addons[model]
 
@@ -121,10 +121,10 @@ class Graph:
 
         digests = {name: tier.digest for name, tier in tiers.items()}
         key = (self._audio_key, self.plan.method_keys[model], digests, measures)
-        values, stored, note = self._memo.get("model", key, compute)
+        values, stored, note = self._cache.get("model", key, compute)
         tier = self._from_json(addon.tier_name or "", stored) if stored else None
         assert not isinstance(tier, PointTier)
-        return Verdict(values, tier, note)
+        return ModelResult(values, tier, note)
 
     def _in_turns(self, tier: Tier) -> Tier:
         turns = self.facts.turns
@@ -151,7 +151,7 @@ def analyze_audio(
     """The automatic tiers, by stage, and the measures of audio in memory. Without `stages`, all of them run."""
     settings = settings or resolve()
     plan = Plan("default", settings, choose_stages("default", settings, stages))
-    graph = Graph(plan, lambda: audio, "", Memo())
+    graph = Graph(plan, lambda: audio, "", Cache())
     tiers: dict[str, Tier] = {}
     for stage in plan.tier_names:
         tiers[stage] = graph.run(stage, tiers)

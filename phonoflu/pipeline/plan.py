@@ -6,16 +6,16 @@ from functools import cached_property
 from typing import Any
 
 from phonoflu.annotation.tiers import IntervalTier, Tier
-from phonoflu.digests import digest
-from phonoflu.errors import unknown
-from phonoflu.files import file_digest
 from phonoflu.measures.counting import Rules
-from phonoflu.models.file import locate_model
+from phonoflu.networks.model_file import locate_model
 from phonoflu.pipeline.addon import Addon
 from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.pipeline.provenance import code_digest
 from phonoflu.pipeline.settings import Settings
 from phonoflu.stages.registry import STAGES, Method, load_method
+from phonoflu.support.digests import digest
+from phonoflu.support.errors import unknown
+from phonoflu.support.files import file_digest
 
 SHORT_PAUSES = "short_pauses"
 """The tier that shows the pauses shorter than phrases.min_pause, when a lower threshold is asked for as well."""

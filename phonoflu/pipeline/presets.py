@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from phonoflu.errors import unknown
 from phonoflu.stages.registry import STAGES
+from phonoflu.support.errors import unknown
 
 
 class Preset(NamedTuple):

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from phonoflu.digests import bytes_digest
+from phonoflu.support.digests import bytes_digest
 from phonoflu.version import __version__
 
 _PACKAGE = Path(__file__).parents[1]

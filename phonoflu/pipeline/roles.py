@@ -7,9 +7,9 @@ from dataclasses import replace
 from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Point, PointTier, Tier, fold
 from phonoflu.corpus.tables import find_column, parse_number
-from phonoflu.errors import InputError
 from phonoflu.measures.counting import count_words
 from phonoflu.pipeline.settings import Settings
+from phonoflu.support.errors import InputError
 
 _SILENCE_MARKS = {"sil", "sp", "<sil>", "<p:>", "<eps>", "h#", "pau", "#"}
 _SILENCE_LABELS = {

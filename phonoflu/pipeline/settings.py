@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, get_args, get
 
 from phonoflu.corpus import tables
 from phonoflu.corpus.decoding import MAX_CHANNELS, MAX_HOURS
-from phonoflu.errors import UsageError, unknown
-from phonoflu.files import read_text
 from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.stages.ranges import Range
 from phonoflu.stages.registry import STAGES, load_method
+from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.files import read_text
 
 FORMAT = 1
 ROLES = (*STAGES, "turns", "clauses", "words", "events")

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Tier
-from phonoflu.errors import InputError, UnavailableError, UsageError
-from phonoflu.models.file import once_per_file
-from phonoflu.pipeline.addon import Verdict
+from phonoflu.networks.model_file import once_per_file
+from phonoflu.pipeline.addon import ModelResult
 from phonoflu.ratings.features.matrix import check_measured, extract_rows
 from phonoflu.ratings.features.windows import Cutting
 from phonoflu.ratings.model import RatingModel
 from phonoflu.stages.registry import STAGES
+from phonoflu.support.errors import InputError, UnavailableError, UsageError
 
 _load = once_per_file(lambda path: RatingModel.load(Path(path)))
 
@@ -37,7 +37,7 @@ class RatingAddon:
         self.model.check(settings)
         self._settings = settings
 
-    def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> Verdict:
+    def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
         model, stages = self.model, {name: tier for name, tier in tiers.items() if name in STAGES}
         try:
             check_measured(model.features, measures)

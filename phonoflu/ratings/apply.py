@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from phonoflu.corpus.tables import write_frame
-from phonoflu.errors import InputError, UsageError
-from phonoflu.models.file import load_model, locate_model
-from phonoflu.pipeline.addon import Addon, Verdict
-from phonoflu.pipeline.results import OutputFolder, Result
-from phonoflu.plain import plain
+from phonoflu.networks.model_file import load_model, locate_model
+from phonoflu.pipeline.addon import Addon, ModelResult
 from phonoflu.ratings.features.extraction import Progress, Source, collect_rows, open_recording, work_through
 from phonoflu.ratings.features.windows import Cutting
 from phonoflu.ratings.marking import put_tiers
 from phonoflu.ratings.model import RatingModel
 from phonoflu.ratings.study import RESULTS_FOLDER, USABLE, numbers, own_column, table_of, unmeasured_edits
+from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.support.errors import InputError, UsageError
+from phonoflu.support.plain import plain
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Predictions:
     folder: OutputFolder
     results: list[Result]
     columns: tuple[str, ...]
-    outcomes: Mapping[str, Verdict | str]
+    outcomes: Mapping[str, ModelResult | str]
     notes: list[str]
 
     @property
@@ -57,7 +57,7 @@ def apply_model(
     table = found.table
     write_frame(path, table)
     verdicts = [
-        (each, verdict) for each in found.results if isinstance(verdict := found.outcomes.get(each.id), Verdict)
+        (each, verdict) for each in found.results if isinstance(verdict := found.outcomes.get(each.id), ModelResult)
     ]
     unscored = table[table[found.columns[0]].isna()]
     left_out = {reason: list(ids) for reason, ids in unscored.groupby("message")["id"]}
@@ -113,7 +113,7 @@ def _open(model: str | Path) -> Addon | RatingModel:
 
 def _rate(
     model: RatingModel, folder: OutputFolder, results: list[Result], jobs: int | None, progress: Progress | None
-) -> dict[str, Verdict | str]:
+) -> dict[str, ModelResult | str]:
     table = table_of(results)
     own = (
         np.array([numbers(table, own_column(folder, table, name)) for name in model.columns]).reshape(-1, len(table)).T
@@ -129,7 +129,7 @@ class _Scoring:
     scorer: Addon
     settings: Mapping[str, Any]
 
-    def __call__(self, result: Result) -> Verdict | str:
+    def __call__(self, result: Result) -> ModelResult | str:
         try:
             return self.scorer(*open_recording(result, self.settings), result.measures)
         except InputError as error:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from phonoflu.errors import UsageError, unknown
+from phonoflu.evaluation.methods.fitting import WITHIN, Recipe
 from phonoflu.measures.catalog import MEASURES
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.features.extraction import Progress, Source, collect_rows
@@ -14,8 +14,8 @@ from phonoflu.ratings.features.matrix import Matrix
 from phonoflu.ratings.features.sets import PAPERS_SETS, STAND_INS, feature_set
 from phonoflu.ratings.features.spectral import MFCCS
 from phonoflu.ratings.features.windows import Cutting
-from phonoflu.ratings.methods.fitting import WITHIN, Recipe
 from phonoflu.ratings.study import Study, Target, numbers, own_column
+from phonoflu.support.errors import UsageError, unknown
 
 ANNOTATIONS = ("current", "manual", "automatic")
 MIN_FOR_STEPWISE = 100

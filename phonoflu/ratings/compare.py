@@ -7,14 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from phonoflu.errors import UsageError
-from phonoflu.plain import plain
+from phonoflu.evaluation.metrics import correlation_p, pearson
 from phonoflu.ratings.apply import predict_ratings
-from phonoflu.ratings.evaluation.metrics import correlation_p, pearson
 from phonoflu.ratings.listeners.differences import dependent_z, independent_z, two_sided_p
 from phonoflu.ratings.listeners.layouts import Ratings
 from phonoflu.ratings.listeners.scales import combine, parse_ratings
 from phonoflu.ratings.study import Target, load_study, match_items, numbers, own_column
+from phonoflu.support.errors import UsageError
+from phonoflu.support.plain import plain
 
 ALL = "all raters"
 _GROUP_NAMES = ("rater_group", "rater_l1", "listener_group", "judge_group")

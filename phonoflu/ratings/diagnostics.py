@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from phonoflu.ratings.evaluation.metrics import pearson
-from phonoflu.ratings.evaluation.splits import group_codes, splits
+from phonoflu.evaluation.methods.fitting import Recipe
+from phonoflu.evaluation.metrics import pearson
+from phonoflu.evaluation.splits import group_codes, splits
 from phonoflu.ratings.experiment import MIN_SPEAKERS, HeldOut, Protocol, fit_rows, headline, main_figure, pool
 from phonoflu.ratings.features.matrix import Matrix
-from phonoflu.ratings.methods.fitting import Recipe
 from phonoflu.ratings.study import Study
 
 TRAINING_SHARES = (1 / 8, 1 / 4, 1 / 2)

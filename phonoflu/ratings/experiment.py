@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from phonoflu.errors import UsageError
-from phonoflu.ratings.evaluation import metrics
-from phonoflu.ratings.evaluation.predictor import Predictor
-from phonoflu.ratings.evaluation.splits import (
+from phonoflu.evaluation import metrics
+from phonoflu.evaluation.methods.fitting import Recipe, fit_predictor
+from phonoflu.evaluation.predictor import Predictor
+from phonoflu.evaluation.splits import (
     FOLDS,
     assign_folds,
     group_codes,
@@ -16,10 +16,10 @@ from phonoflu.ratings.evaluation.splits import (
     group_modes,
     splits,
 )
-from phonoflu.ratings.evaluation.uncertainty import bootstrap_interval, chance_p
+from phonoflu.evaluation.uncertainty import bootstrap_interval, chance_p
 from phonoflu.ratings.features.matrix import Matrix
-from phonoflu.ratings.methods.fitting import Recipe, fit_predictor
 from phonoflu.ratings.study import Study, numbers
+from phonoflu.support.errors import UsageError
 
 PROTOCOLS = ("grouped", "random")
 MIN_SPEAKERS = 3

@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from phonoflu.errors import UsageError, unknown
-from phonoflu.plain import plain
+from phonoflu.evaluation.methods.fitting import SELECTORS, Recipe
+from phonoflu.evaluation.metrics import varies
+from phonoflu.evaluation.predictor import Predictor
+from phonoflu.evaluation.splits import FOLDS, splits
+from phonoflu.evaluation.uncertainty import prediction_margin
 from phonoflu.ratings import diagnostics, experiment, regression
 from phonoflu.ratings.candidates import Candidate, Features, build_candidates, settle_task
-from phonoflu.ratings.evaluation.metrics import varies
-from phonoflu.ratings.evaluation.predictor import Predictor
-from phonoflu.ratings.evaluation.splits import FOLDS, splits
-from phonoflu.ratings.evaluation.uncertainty import prediction_margin
 from phonoflu.ratings.experiment import PROTOCOLS, HeldOut, Protocol
 from phonoflu.ratings.features.extraction import Progress
-from phonoflu.ratings.methods.fitting import SELECTORS, Recipe
 from phonoflu.ratings.model import RatingModel, check_destination, settings_of
 from phonoflu.ratings.outputs import results_folder, write_results
 from phonoflu.ratings.study import RECORDING, Study, Target, load_study
+from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.plain import plain
 
 FORMAT = 1
 FEW_GROUPS = 10

@@ -7,14 +7,14 @@ from typing import Any
 
 from phonoflu.annotation.tiers import IntervalTier, numbered
 from phonoflu.corpus.recordings import RECORDS_FOLDER
-from phonoflu.errors import InputError, UsageError
-from phonoflu.ledger import open_ledger
-from phonoflu.pipeline.editing import update_textgrid
-from phonoflu.pipeline.results import OutputFolder, Result
 from phonoflu.ratings.features.extraction import stage_tiers
 from phonoflu.ratings.features.windows import Cutting, window_spans
 from phonoflu.ratings.listeners.matching import name_some
 from phonoflu.ratings.study import USABLE
+from phonoflu.study.editing import update_textgrid
+from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.ledger import open_ledger
+from phonoflu.support.errors import InputError, UsageError
 
 
 def mark_windows(out: str | Path, *, window: float = 5.0, shift: float = 0.0) -> dict[str, Any]:

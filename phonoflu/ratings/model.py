@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from phonoflu.annotation.tiers import Interval, IntervalTier
-from phonoflu.errors import UsageError
-from phonoflu.files import file_digest
-from phonoflu.models.file import ModelFile, load_model, locate_model, save_model
-from phonoflu.pipeline.addon import Verdict
-from phonoflu.ratings.evaluation.predictor import Predictor
-from phonoflu.ratings.evaluation.splits import group_modes
+from phonoflu.evaluation.predictor import Predictor
+from phonoflu.evaluation.splits import group_modes
+from phonoflu.networks.model_file import ModelFile, load_model, locate_model, save_model
+from phonoflu.pipeline.addon import ModelResult
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.features.matrix import Rows
 from phonoflu.ratings.features.sets import feature_set
 from phonoflu.stages.registry import STAGES
+from phonoflu.support.errors import UsageError
+from phonoflu.support.files import file_digest
 
 KIND = "rating"
 FORMAT = 1
@@ -90,18 +90,18 @@ class RatingModel:
                 "with: phonoflu ratings apply OUT --model FILE --allow-other-settings"
             )
 
-    def judge(self, rows: Rows, columns: Sequence[float] = ()) -> Verdict:
+    def judge(self, rows: Rows, columns: Sequence[float] = ()) -> ModelResult:
         """One recording's rating: the mean of its windows' scores, or their commonest level."""
         said = self.predictor(np.column_stack([rows.x, np.tile(columns, (len(rows.x), 1))]))
         labels = [self.levels[each] if self.levels else f"{each:.2f}" for each in said]
         windows = [Interval(start, end, label) for (start, end), label in zip(rows.spans.tolist(), labels, strict=True)]
         tier = IntervalTier(self.tier_name, windows) if self.tier_name else None
         if self.margin is None:
-            return Verdict({self.outputs[0]: self.levels[group_modes(said, np.zeros(len(said)))[0]]}, tier)
+            return ModelResult({self.outputs[0]: self.levels[group_modes(said, np.zeros(len(said)))[0]]}, tier)
         score, (lowest, highest) = float(said.mean()), self.rated
         beyond = not lowest - self.margin <= score <= highest + self.margin
         note = f"The predicted {self.target} is far outside the ratings that the model learnt from." * beyond
-        return Verdict(
+        return ModelResult(
             dict(zip(self.outputs, (score, score - self.margin, score + self.margin), strict=True)), tier, note
         )
 

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from phonoflu.corpus.tables import write_frame
-from phonoflu.files import write_file
+from phonoflu.evaluation import plots
 from phonoflu.ratings.candidates import Candidate
-from phonoflu.ratings.evaluation import plots
 from phonoflu.ratings.experiment import HeldOut, headline, pool
 from phonoflu.ratings.study import RESULTS_FOLDER, Study
 from phonoflu.ratings.wording import comparison_rows, model_name
+from phonoflu.support.files import write_file
 
 _TABLES = ("correlations", "importances", "learning_curve", "recordings_curve", "per_level")
 _FILES = [

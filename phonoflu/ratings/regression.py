@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from phonoflu.ratings.evaluation.metrics import correlation_p, normality, pearson, spearman
-from phonoflu.ratings.evaluation.uncertainty import MIN_GROUPS
-from phonoflu.ratings.methods.fitting import Recipe, prepare
-from phonoflu.ratings.methods.stepwise import select_stepwise
+from phonoflu.evaluation.methods.fitting import Recipe, prepare
+from phonoflu.evaluation.methods.stepwise import select_stepwise
+from phonoflu.evaluation.metrics import correlation_p, normality, pearson, spearman
+from phonoflu.evaluation.uncertainty import MIN_GROUPS
 
 REPORTED_METHODS = ("stepwise", "linear")
 

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from phonoflu.corpus.tables import find_column, read_table
-from phonoflu.digests import bytes_digest
-from phonoflu.errors import UsageError, unknown
-from phonoflu.pipeline.record import read_record, state_path
-from phonoflu.pipeline.results import OutputFolder, Result
-from phonoflu.pipeline.sheets import MAIN
 from phonoflu.ratings.listeners.layouts import SPEAKER_NAMES, Ratings, read_ratings
 from phonoflu.ratings.listeners.matching import match_names, name_some, one_spelling
 from phonoflu.ratings.listeners.scales import combine, cut_into_levels, is_numeric, parse_ratings, parse_scores
+from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.state import read_record, state_path
+from phonoflu.study.tables import MAIN
+from phonoflu.support.digests import bytes_digest
+from phonoflu.support.errors import UsageError, unknown
 
 RESULTS_FOLDER = "ratings"
 USABLE = ("ok", "partial")

@@ -1,1 +1,1 @@
-"""What people read: the report, and exports for other programs."""
+"""The page that shows a study."""

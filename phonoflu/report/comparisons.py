@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phonoflu.corpus.recordings import RECORDS_FOLDER
-from phonoflu.digests import digest
-from phonoflu.files import write_file
-from phonoflu.plain import plain
+from phonoflu.support.digests import digest
+from phonoflu.support.files import write_file
+from phonoflu.support.plain import plain
 
 if TYPE_CHECKING:
     from phonoflu.agreement.score import Agreement

@@ -4,20 +4,17 @@ A file is named for the state of what it was made from, so one that exists is up
 """
 
 import json
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from phonoflu.annotation.tiers import PointTier, Tier
 from phonoflu.corpus.recordings import RECORDS_FOLDER
-from phonoflu.digests import digest
-from phonoflu.errors import InputError
-from phonoflu.files import write_file
-from phonoflu.parallel import parallel_map
-from phonoflu.pipeline.history import AUTO
-from phonoflu.pipeline.results import Result
-from phonoflu.stages.registry import STAGES
+from phonoflu.study.folder import Result
+from phonoflu.study.parallel import parallel_map
+from phonoflu.support.digests import digest
+from phonoflu.support.errors import InputError
+from phonoflu.support.files import write_file
 
 FORMAT = 1
 FOLDER = f"{RECORDS_FOLDER}/report"
@@ -87,30 +84,15 @@ def _tier(tier: Tier, result: Result) -> dict[str, Any]:
     if isinstance(tier, PointTier):
         events = [[round(time, 3), round(time, 3), label] for time, label in tier.items]
     else:
-        scores = confidences(result, tier.name)
+        scores = result.confidences(tier.name)
         events = [
             [round(start, 3), round(end, 3), label, *([round(scores[start, end], 3)] if (start, end) in scores else [])]
             for start, end, label in tier.labelled
         ]
     if tier.name.startswith("agreement: "):
         style = "filled"
-    elif origin(result, tier.name) != "automatic":
+    elif result.origin(tier.name) != "automatic":
         style = "person"
     else:
         style = "filled" if tier.name.startswith("filled_pauses") else "automatic"
     return {"name": tier.name, "points": isinstance(tier, PointTier), "style": style, "events": events}
-
-
-def confidences(result: Result, tier: str) -> dict[tuple[float, float], float]:
-    """The detector's score for each (start, end). An event that a person placed or moved has none."""
-    candidates = result.candidates.get(tier) or result.candidates.get(tier + AUTO, [])
-    return {(start, end): score for start, end, score in candidates if math.isfinite(score)}
-
-
-def origin(result: Result, tier: str) -> str:
-    """Who made a tier: automatic, corrected, accepted or manual."""
-    for stage, name in result.roles.items():
-        if name == tier:
-            return result.checked.get(stage, "automatic")
-    stage, bracket, _ = tier.partition(" (")
-    return "automatic" if bracket and stage in STAGES else "manual"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from phonoflu.pipeline.results import Result
+from phonoflu.study.folder import Result
 
 MAX_CLIPPED_SHARE = 0.001
 MIN_SNR_DB = 15.0

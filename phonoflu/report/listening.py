@@ -1,32 +1,17 @@
 """Where the page finds the sound: in the recordings themselves, or in copies that were asked for."""
 
-import os
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
-from urllib.parse import quote
 
-from phonoflu.digests import digest
-from phonoflu.errors import InputError
-from phonoflu.files import replacing
-from phonoflu.pipeline.results import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.support.digests import digest
+from phonoflu.support.errors import InputError
+from phonoflu.support.files import replacing
+from phonoflu.support.links import link
 
 FOLDER = "report_audio"
-
-
-def link(folder: Path, target: Path) -> str:
-    """The URL of `target` for a document in `folder`: relative, so that the two can move together."""
-    return _folder_link(folder.absolute(), target.absolute().parent) + quote(os.fsencode(target.name))
-
-
-@cache
-def _folder_link(folder: Path, target: Path) -> str:
-    try:
-        return f"./{quote(os.fsencode(Path(os.path.relpath(target, folder)).as_posix()))}/"
-    except ValueError:  # on another drive
-        return f"{target.as_uri()}/"
 
 
 def audio_links(out: Path, results: Sequence[Result]) -> list[list[str]]:

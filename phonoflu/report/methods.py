@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from phonoflu.pipeline.results import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder, Result
 
 REFERENCES = {
     "André-Obrecht, 1988": "André-Obrecht, R. (1988). A new statistical approach for the automatic segmentation of "

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from phonoflu.files import write_file
 from phonoflu.measures.catalog import MEASURES
-from phonoflu.pipeline.results import OutputFolder, Result
 from phonoflu.report import details
 from phonoflu.report.comparisons import saved_comparisons
 from phonoflu.report.flags import find_flags, measure_values
 from phonoflu.report.listening import audio_links, copy_recordings
 from phonoflu.report.methods import describe_methods
+from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.support.files import write_file
 
 NAME = "report.html"
 MAIN_MEASURES = (

@@ -6,12 +6,12 @@ from pathlib import Path
 from phonoflu.agreement.comparison import Comparison
 from phonoflu.agreement.score import Agreement, compare
 from phonoflu.agreement.sources import sources_of
-from phonoflu.errors import UsageError
-from phonoflu.pipeline.history import AUTO
-from phonoflu.pipeline.results import OutputFolder
+from phonoflu.corrections.history import AUTO
 from phonoflu.report.comparisons import save_comparison, saved_comparisons
 from phonoflu.report.details import detail_name
 from phonoflu.report.page import write_report
+from phonoflu.study.folder import OutputFolder
+from phonoflu.support.errors import UsageError
 
 
 def update_report(out: str | Path, *, copy_audio: bool = False) -> Path:

@@ -7,7 +7,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Candidate, Interval, IntervalTier, PointTier
-from phonoflu.models.file import load_model
+from phonoflu.networks.model_file import load_model
 from phonoflu.stages.ranges import Range
 from phonoflu.stages.syllable_features import syllable_features
 

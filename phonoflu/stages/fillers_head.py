@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from phonoflu.acoustics.encoder import ENCODER_VERSION, Block
-from phonoflu.errors import UsageError
-from phonoflu.models.file import ModelFile, load_model, save_model
+from phonoflu.networks.model_file import ModelFile, load_model, save_model
+from phonoflu.support.errors import UsageError
 
 KIND = "fillers"
 FEATURES = 768

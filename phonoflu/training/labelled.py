@@ -11,9 +11,9 @@ from phonoflu.agreement.sources import Source, sources_of
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.corpus.recordings import find_recordings
-from phonoflu.errors import InputError, UsageError, unknown
-from phonoflu.pipeline.record import read_record
-from phonoflu.pipeline.results import OutputFolder
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.state import read_record
+from phonoflu.support.errors import InputError, UsageError, unknown
 
 STAGE = "filled_pauses"
 

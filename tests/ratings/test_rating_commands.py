@@ -21,9 +21,9 @@ from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.cli.main import app
-from phonoflu.errors import UsageError
-from phonoflu.pipeline.editing import update_textgrid
 from phonoflu.ratings.listeners.differences import dependent_z, independent_z
+from phonoflu.study.editing import update_textgrid
+from phonoflu.support.errors import UsageError
 
 STUDY = Path(phonoflu.__file__).parent / "demo_data" / "study"
 RATINGS = ("--ratings", STUDY / "ratings.csv", "--target", "fluency")

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, numbered, numbered_points
+from phonoflu.evaluation.methods.fitting import LEVEL_METHODS, Recipe, fit_predictor, prepare
 from phonoflu.pipeline.settings import resolve
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.features.matrix import extract_rows
 from phonoflu.ratings.features.spectral import mfcc_set, spectral_set
 from phonoflu.ratings.features.windows import Cutting, pieces, window_spans
-from phonoflu.ratings.methods.fitting import LEVEL_METHODS, Recipe, fit_predictor, prepare
 
 
 def tone(seconds, hertz=440):

@@ -4,13 +4,13 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from phonoflu.errors import UsageError
+from phonoflu.evaluation.methods.fitting import Recipe
+from phonoflu.evaluation.methods.stepwise import select_stepwise
 from phonoflu.ratings.diagnostics import recordings_curve
 from phonoflu.ratings.listeners.differences import dependent_z, independent_z, two_sided_p
 from phonoflu.ratings.listeners.reliability import intraclass_correlations, rater_reliability
-from phonoflu.ratings.methods.fitting import Recipe
-from phonoflu.ratings.methods.stepwise import select_stepwise
 from phonoflu.ratings.regression import describe_regression
+from phonoflu.support.errors import UsageError
 
 # Shrout and Fleiss's example: six targets and four judges.
 JUDGED = np.array([[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]], float)

@@ -3,10 +3,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from phonoflu.errors import UsageError
 from phonoflu.ratings.listeners.layouts import read_ratings
 from phonoflu.ratings.listeners.matching import match_names
 from phonoflu.ratings.listeners.scales import combine, cut_into_levels, parse_ratings
+from phonoflu.support.errors import UsageError
 
 # Each file says: 007 got 1 and 2, b got 3 and nothing, c got 4.5 and 5.
 LAYOUTS = {

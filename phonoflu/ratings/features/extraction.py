@@ -12,19 +12,19 @@ import numpy as np
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import IntervalTier, PointTier, Tier
 from phonoflu.corpus.recordings import RECORDS_FOLDER
-from phonoflu.digests import digest
-from phonoflu.errors import InputError
-from phonoflu.files import file_digest, write_file
 from phonoflu.measures.catalog import MEASURES
-from phonoflu.parallel import parallel_map
 from phonoflu.pipeline.analysis import audio_options
 from phonoflu.pipeline.graph import analyze_audio
-from phonoflu.pipeline.results import Result
 from phonoflu.pipeline.roles import tier_for
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.features.matrix import Rows, check_measured, extract_rows, measured_row
 from phonoflu.ratings.features.windows import Cutting
 from phonoflu.stages.registry import STAGES
+from phonoflu.study.folder import Result
+from phonoflu.study.parallel import parallel_map
+from phonoflu.support.digests import digest
+from phonoflu.support.errors import InputError
+from phonoflu.support.files import file_digest, write_file
 
 FORMAT = 1
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import IntervalTier, Tier
-from phonoflu.errors import InputError
 from phonoflu.measures.catalog import MEASURES, compute_measures
 from phonoflu.measures.counting import Events, events_of, tally_turn
 from phonoflu.measures.formant_slopes import tally_slopes
@@ -17,6 +16,7 @@ from phonoflu.measures.spread import pool
 from phonoflu.pipeline.plan import Plan
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.features.windows import Cutting, Piece, pieces
+from phonoflu.support.errors import InputError
 
 
 class Rows(NamedTuple):

@@ -1,10 +1,10 @@
 """The feature sets, by name."""
 
-from phonoflu.errors import unknown
 from phonoflu.measures.catalog import MEASURES
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.features.spectral import MFCCS, mfcc_set, spectral_set
 from phonoflu.ratings.scorer.features import ENCODER
+from phonoflu.support.errors import unknown
 
 NO_SET = "none"
 _FONTAN = (

@@ -11,8 +11,8 @@ import numpy as np
 
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import Tier
-from phonoflu.errors import UsageError
 from phonoflu.ratings.features.base import FeatureSet
+from phonoflu.support.errors import UsageError
 
 MFCCS = 20
 WINDOW = 5.0

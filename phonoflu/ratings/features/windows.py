@@ -9,8 +9,8 @@ from typing import NamedTuple
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import TOLERANCE, Interval, IntervalTier, Point, PointTier, Tier
-from phonoflu.errors import UsageError
 from phonoflu.measures.counting import events_of
+from phonoflu.support.errors import UsageError
 
 MIN_WINDOW = 0.5
 SLOWEST, FASTEST = 0.5, 1.5

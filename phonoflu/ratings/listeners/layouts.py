@@ -9,9 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from phonoflu.corpus.tables import Table, find_column, read_table
-from phonoflu.errors import UsageError, unknown
 from phonoflu.ratings.listeners.matching import one_spelling
 from phonoflu.ratings.listeners.scales import is_numeric
+from phonoflu.support.errors import UsageError, unknown
 
 SPEAKER_NAMES = ("speaker", "speaker_id", "talker", "learner", "student", "participant", "participant_id", "subject")
 _ID_NAMES = ("id", "recording", "recording_id", "file", "filename", "audio", "stimulus", "clip", "utterance", "item")

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from phonoflu.corpus.tables import write_frame
-from phonoflu.errors import UsageError
-from phonoflu.plain import plain
-from phonoflu.ratings.evaluation.metrics import correlation_p, normality, spearman
-from phonoflu.ratings.evaluation.uncertainty import bootstrap_interval
+from phonoflu.evaluation.metrics import correlation_p, normality, spearman
+from phonoflu.evaluation.uncertainty import bootstrap_interval
 from phonoflu.ratings.listeners.layouts import SUMMARIES, UNNAMED, Ratings, read_ratings
 from phonoflu.ratings.listeners.scales import combine, parse_ratings
+from phonoflu.support.errors import UsageError
+from phonoflu.support.plain import plain
 
 MIN_SHARED = 3
 _RESAMPLES = 400

@@ -10,8 +10,8 @@ import pandas as pd
 
 from phonoflu.annotation.tiers import fold
 from phonoflu.corpus.tables import parse_number
-from phonoflu.errors import UsageError, unknown
-from phonoflu.ratings.evaluation.splits import group_modes
+from phonoflu.evaluation.splits import group_modes
+from phonoflu.support.errors import UsageError, unknown
 
 AGGREGATES = ("mean", "median")
 MAX_LEVELS = 20

@@ -8,11 +8,11 @@ import numpy as np
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.encoder import ENCODER_VERSION
 from phonoflu.annotation.tiers import Tier
-from phonoflu.errors import UsageError
-from phonoflu.models.file import load_model, locate_model, once_per_file
-from phonoflu.pipeline.addon import Verdict
+from phonoflu.networks.model_file import load_model, locate_model, once_per_file
+from phonoflu.pipeline.addon import ModelResult
 from phonoflu.ratings.scorer.network import TOP, Weights, score_steps
 from phonoflu.ratings.scorer.steps import phrases_of, speech_steps
+from phonoflu.support.errors import UsageError
 
 KIND = "scorer"
 VERSION = f"1/{ENCODER_VERSION}"
@@ -34,14 +34,14 @@ class ScorerAddon:
         scorer_weights(self.path)
         self._folder = str(settings.get("encoder.folder", ""))
 
-    def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> Verdict:
+    def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
         weights, phrases, scores = scorer_weights(self.path), phrases_of(audio, tiers), None
         if sum(phrase.duration for phrase in phrases) >= MIN_SPEECH:
             scores = score_steps((steps for _, steps in speech_steps(audio, phrases, self._folder)), weights)
         if scores is None:
-            return Verdict(note=f"Under {MIN_SPEECH:g} s of speech is too little for a score.")
+            return ModelResult(note=f"Under {MIN_SPEECH:g} s of speech is too little for a score.")
         values = [value for pair in zip(scores, weights["margins"], strict=True) for value in with_interval(*pair)]
-        return Verdict({name: round(float(value), 2) for name, value in zip(self.columns, values, strict=True)})
+        return ModelResult({name: round(float(value), 2) for name, value in zip(self.columns, values, strict=True)})
 
 
 def with_interval(score: float, margins: Sequence[float]) -> tuple[float, float, float]:

@@ -1,1 +1,1 @@
-"""Training the filled-pause detector: the shipped model, and models adapted to a user's labels."""
+"""Fitting the filled-pause detector to labelled speech."""

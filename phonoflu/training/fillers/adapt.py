@@ -14,12 +14,12 @@ from phonoflu.agreement.bootstrap import bootstrap, event_statistics, pooled
 from phonoflu.agreement.matching import Counts, match_overlap
 from phonoflu.agreement.sources import group_column
 from phonoflu.annotation.tiers import Interval
-from phonoflu.errors import InputError, UnavailableError, UsageError
-from phonoflu.models.file import SUFFIX
-from phonoflu.plain import plain
-from phonoflu.ratings.evaluation.splits import assign_folds, splits
+from phonoflu.evaluation.splits import assign_folds, splits
+from phonoflu.networks.model_file import SUFFIX
 from phonoflu.stages.fillers_encoder import THRESHOLD, accepted
 from phonoflu.stages.fillers_head import KIND, Head, load_head, save_head
+from phonoflu.support.errors import InputError, UnavailableError, UsageError
+from phonoflu.support.plain import plain
 from phonoflu.training.fillers.frames import Stretch, candidates, encode
 from phonoflu.training.labelled import Labelled, find_labelled
 

@@ -11,13 +11,13 @@ from phonoflu.acoustics.audio import Audio
 from phonoflu.agreement.sources import Source, group_column, selected
 from phonoflu.agreement.syllables import claims, marked
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
-from phonoflu.errors import InputError, UsageError
-from phonoflu.parallel import parallel_map
 from phonoflu.pipeline.graph import analyze_audio
-from phonoflu.pipeline.remeasure import Analysed
-from phonoflu.pipeline.results import OutputFolder, Result
 from phonoflu.pipeline.settings import Settings, resolve
 from phonoflu.stages.syllable_features import COLUMNS, syllable_features
+from phonoflu.study.analysed import Analysed
+from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.parallel import parallel_map
+from phonoflu.support.errors import InputError, UsageError
 from phonoflu.training.labelled import find_labelled
 
 Measured = tuple[IntervalTier, dict[str, np.ndarray]]

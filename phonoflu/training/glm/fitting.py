@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phonoflu.agreement.syllables import roc_curve
-from phonoflu.errors import UsageError
-from phonoflu.ratings.evaluation.splits import FOLDS, assign_folds, splits
+from phonoflu.evaluation.splits import FOLDS, assign_folds, splits
+from phonoflu.support.errors import UsageError
 
 EXPECTED_SIGNS = {  # a filled pause is long, low, steady, back and unrounded, and close to the speaker's usual vowel
     "sqrt(dur)": 1,

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from phonoflu.agreement.syllables import roc_curve
-from phonoflu.ratings.evaluation.plots import COLOURS, plot
+from phonoflu.evaluation.plots import COLOURS, plot
 
 
 def plot_density(path: Path, truth: np.ndarray, scores: np.ndarray, cut: float) -> None:

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from phonoflu.agreement.syllables import MARGIN, Syllables, summarize_syllables
-from phonoflu.errors import UsageError, unknown
-from phonoflu.files import write_file
-from phonoflu.models.file import SUFFIX, ModelFile, save_model
-from phonoflu.plain import plain
-from phonoflu.ratings.evaluation.splits import group_codes
+from phonoflu.evaluation.splits import group_codes
+from phonoflu.networks.model_file import SUFFIX, ModelFile, save_model
 from phonoflu.stages.fillers_glm import PUBLISHED, Formula, term_values
+from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.files import write_file
+from phonoflu.support.plain import plain
 from phonoflu.training.glm import fitting, plots
 from phonoflu.training.glm.corpus import Corpus, measure_corpus
 from phonoflu.version import __version__

@@ -7,11 +7,11 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Grid, IntervalTier, Tier
-from phonoflu.errors import UsageError
-from phonoflu.models.file import ModelFile, load_model
-from phonoflu.pipeline.addon import Verdict
-from phonoflu.ratings.evaluation.predictor import Predictor
+from phonoflu.evaluation.predictor import Predictor
+from phonoflu.networks.model_file import ModelFile, load_model
+from phonoflu.pipeline.addon import ModelResult
 from phonoflu.ratings.scorer.steps import phrases_of
+from phonoflu.support.errors import UsageError
 from phonoflu.training.mistakes.features import VERSION, cut_word, word_features
 
 KIND = "mistakes"
@@ -34,7 +34,7 @@ class MistakesAddon:
         if self._model.about["features"] != VERSION:
             raise UsageError(f"{self.path} was trained by a phonoflu with other features. Train it again.")
 
-    def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> Verdict:
+    def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
         model, notes = self._model, []
         about = model.about
         tier = Grid(audio.start, audio.end, list(tiers.values())).find(about["words"])
@@ -53,4 +53,4 @@ class MistakesAddon:
             if not isinstance(tier, IntervalTier):
                 notes.append(f"In running speech, mark the words in a tier named '{about['words']}'.")
         counts = dict(zip(self.columns, (len(marked) if checked else np.nan, checked), strict=True))
-        return Verdict(counts, IntervalTier(self.tier_name, marked), " ".join(notes))
+        return ModelResult(counts, IntervalTier(self.tier_name, marked), " ".join(notes))

@@ -11,13 +11,13 @@ from phonoflu.acoustics.audio import RATE
 from phonoflu.annotation.tiers import fold
 from phonoflu.corpus.recordings import find_recordings
 from phonoflu.corpus.tables import find_column
-from phonoflu.errors import UsageError, unknown
-from phonoflu.models.file import ModelFile, save_model
-from phonoflu.ratings.evaluation.metrics import accuracy, confusion, per_level_metrics
-from phonoflu.ratings.evaluation.splits import assign_folds, cross_predict, group_codes
-from phonoflu.ratings.evaluation.uncertainty import bootstrap_interval, chance_p
+from phonoflu.evaluation.methods.fitting import Recipe, fit_predictor
+from phonoflu.evaluation.metrics import accuracy, confusion, per_level_metrics
+from phonoflu.evaluation.splits import assign_folds, cross_predict, group_codes
+from phonoflu.evaluation.uncertainty import bootstrap_interval, chance_p
+from phonoflu.networks.model_file import ModelFile, save_model
 from phonoflu.ratings.listeners.layouts import SPEAKER_NAMES
-from phonoflu.ratings.methods.fitting import Recipe, fit_predictor
+from phonoflu.support.errors import UsageError, unknown
 from phonoflu.training.mistakes import features
 from phonoflu.training.mistakes.addon import KIND
 from phonoflu.training.mistakes.words import Collection, Labels, Word, collect_words

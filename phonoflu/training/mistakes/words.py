@@ -12,8 +12,8 @@ from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier, fold
 from phonoflu.corpus.recordings import Recording
 from phonoflu.corpus.tables import find_column
-from phonoflu.errors import InputError, UsageError
 from phonoflu.stages.phrases_adaptive import find_phrases
+from phonoflu.support.errors import InputError, UsageError
 from phonoflu.training.mistakes.features import LONGEST, SHORTEST, cut_word
 
 SAME_WORD = 0.5

@@ -1,0 +1,75 @@
+"""From what a user asks for (a preset, settings, stages, models) to a plan for the runner."""
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from phonoflu.networks.model_file import SHIPPED, load_model, locate_model
+from phonoflu.pipeline.addon import Addon
+from phonoflu.pipeline.plan import Plan, choose_stages
+from phonoflu.pipeline.presets import preset_name
+from phonoflu.pipeline.settings import resolve
+from phonoflu.support.errors import UsageError
+
+_METHODS_OF_KIND = {
+    "fillers": {"filled_pauses": "encoder"},
+    "glm": {"filled_pauses": "glm"},
+    "nuclei": {"phrases": "adaptive", "nuclei": "network"},
+}
+_ADDON_OF_KIND = {
+    "rating": "phonoflu.ratings.addon:RatingAddon",
+    "scorer": "phonoflu.ratings.scorer.addon:ScorerAddon",
+    "mistakes": "phonoflu.training.mistakes.addon:MistakesAddon",
+}
+
+
+def make_plan(
+    preset: str,
+    overrides: Mapping[str, Any],
+    stages: Sequence[str] = (),
+    compare: Sequence[str] = (),
+    models: Sequence[str | Path] = (),
+) -> Plan:
+    """A model either becomes a stage's method or adds columns of its own, as its kind says."""
+    chosen: dict[str, str] = {}
+    addons = {}
+    for name in dict.fromkeys(map(portable_name, models)):
+        kind = load_model(name).kind
+        if kind in _METHODS_OF_KIND:
+            for stage, method in _METHODS_OF_KIND[kind].items():
+                if f"{stage}.model" in chosen:
+                    raise UsageError(f"Two models were given for {stage}. Choose one.")
+                chosen |= {f"{stage}.method": method, f"{stage}.model": name}
+        elif kind in _ADDON_OF_KIND:
+            module, _, attribute = _ADDON_OF_KIND[kind].partition(":")
+            addons[name] = getattr(import_module(module), attribute)(locate_model(name))
+        else:
+            raise UsageError(f"{name} is a '{kind}' model, which this phonoflu does not know. Upgrade phonoflu.")
+    settings = resolve(preset, {**overrides, **chosen})
+    _check_stage_models(settings)
+    _check_addons(list(addons.values()), settings)
+    compared = tuple(make_plan(other, {}) for other in dict.fromkeys(map(preset_name, compare)))
+    return Plan(preset_name(preset), settings, choose_stages(preset, settings, stages), compared, addons)
+
+
+def portable_name(model: str | Path) -> str:
+    """A shipped model's name, or else a path that holds from any folder."""
+    path = locate_model(model).absolute()
+    return path.stem if path.parent == SHIPPED else str(path)
+
+
+def _check_stage_models(settings: dict[str, Any]) -> None:
+    for kind, methods in _METHODS_OF_KIND.items():
+        for stage, method in methods.items():
+            if settings[f"{stage}.method"] == method and (model := settings[f"{stage}.model"]):
+                settings[f"{stage}.model"] = portable_name(model)
+                load_model(model, kind)
+
+
+def _check_addons(addons: Sequence[Addon], settings: Mapping[str, Any]) -> None:
+    for addon in addons:
+        addon.check(settings)
+        others = [name for other in addons if other is not addon for name in (*other.columns, other.tier_name) if name]
+        if shared := [name for name in (*addon.columns, addon.tier_name) if name in others]:
+            raise UsageError(f"Two of the models would both write '{shared[0]}'. Apply them in separate folders.")

@@ -1,0 +1,1 @@
+"""Whose tier it is: a person's or phonoflu's."""

@@ -1,0 +1,38 @@
+"""Things in the tiers that are probably not what the annotator meant, as sentences for the row's message."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from phonoflu.annotation.spans import containing, gaps, within
+from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier
+
+
+def find_inconsistencies(
+    tiers: Mapping[str, Tier],
+    by_hand: Collection[str],
+    turns: Sequence[Interval],
+    min_pause: float,
+    untouched_nuclei: Tier | None,
+) -> Iterator[str]:
+    """`by_hand` has the stages that a person made or corrected; `untouched_nuclei` are those from before that."""
+    phrases, fillers = tiers.get("phrases"), tiers.get("filled_pauses")
+    if isinstance(fillers, IntervalTier) and (unscored := sum(math.isnan(c.score) for c in fillers.candidates)):
+        yield f"{unscored} of the syllables could not be scored, and do not count as filled pauses."
+    if not isinstance(phrases, IntervalTier) or not by_hand:
+        return
+    speech = phrases.labelled
+    nuclei = tiers.get("nuclei") if "nuclei" in by_hand else untouched_nuclei
+    if isinstance(nuclei, PointTier):
+        stray = [time for time in nuclei.times if containing(turns, time) and not containing(speech, time)]
+        if stray:
+            yield f"Check {_places(stray)}: a silent pause has nuclei in it. Is part of a phrase left unlabelled?"
+    if "filled_pauses" in by_hand and isinstance(fillers, IntervalTier):
+        inside = (part for turn in turns for part in within(fillers.labelled, turn))
+        if stray := [filler.start for filler in inside if not within(speech, filler)]:
+            yield f"Check {_places(stray)}: a filled pause lies in a silent pause."
+    if "phrases" in by_hand and (short := [gap.start for gap in gaps(speech) if not gap.lasts(min_pause)]):
+        yield f"Gaps between phrases shorter than {min_pause:g} s are not counted as pauses ({_places(short)})."
+
+
+def _places(times: Sequence[float]) -> str:
+    return ", ".join(f"{time:.2f} s" for time in times[:3]) + (f" and {len(times) - 3} more" if times[3:] else "")

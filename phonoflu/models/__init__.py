@@ -1,1 +1,0 @@
-"""The model file format, and the models that phonoflu ships."""

@@ -1,0 +1,1 @@
+"""Downloads, model files, encoders, and running a network."""

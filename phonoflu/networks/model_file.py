@@ -1,0 +1,80 @@
+"""Model files: arrays in safetensors format, with a JSON description. Loading one runs no code from it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.files import write_file
+
+FORMAT = 1
+SUFFIX = ".model"
+SHIPPED = Path(__file__).parent / "shipped"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """`kind` says what the model does; `about` holds whatever JSON can."""
+
+    kind: str
+    about: dict[str, Any] = field(default_factory=dict)
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+def locate_model(name: str | Path) -> Path:
+    """The file of a shipped model's name, or of a path."""
+    shipped = {path.stem: path for path in sorted(SHIPPED.glob(f"*{SUFFIX}"))}
+    if name in shipped:
+        return shipped[str(name)]
+    if not Path(name).is_file():
+        raise unknown("model file or shipped model", str(name), shipped)
+    return Path(name)
+
+
+def save_model(model: ModelFile, path: Path) -> None:
+    from safetensors.numpy import save
+
+    description = json.dumps({"format": FORMAT, "kind": model.kind, "about": model.about})
+    arrays = {name: np.require(array, requirements="C") for name, array in model.arrays.items()}
+    write_file(path, save(arrays, metadata={"phonoflu": description}))
+
+
+def load_model(name: str | Path, kind: str | None = None) -> ModelFile:
+    """Load a shipped model or a file, which must be of `kind` if that is given."""
+    from safetensors import SafetensorError, safe_open
+
+    path = locate_model(name)
+    try:
+        with safe_open(path, framework="numpy") as file:
+            description = json.loads((file.metadata() or {})["phonoflu"])
+            if description["format"] > FORMAT:
+                raise UsageError(f"{path} was made by a newer phonoflu. Upgrade phonoflu to use it.")
+            arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118 (not a mapping)
+            model = ModelFile(description["kind"], description["about"], arrays)
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise UsageError(f"{path} is not a phonoflu model, or it is damaged.") from error
+    if kind and model.kind != kind:
+        raise UsageError(f"{path} is a '{model.kind}' model, but a '{kind}' model is needed here.")
+    return model
+
+
+def once_per_file(load: Callable[[str], T]) -> Callable[[str | Path], T]:
+    """Decorate a function of a model's name or path, so that a worker calls it again only if the file has changed."""
+
+    @lru_cache(maxsize=4)
+    def loaded(path: str, _stamp: object) -> T:
+        return load(path)
+
+    def current(name: str | Path) -> T:
+        path = locate_model(name)
+        status = path.stat()
+        return loaded(str(path), (status.st_ino, status.st_mtime_ns))
+
+    return current

@@ -1,0 +1,1 @@
+"""Installing the Praat plug-in, and answering it."""

@@ -1,0 +1,193 @@
+"""What the Praat plug-in asks of phonoflu. Praat cannot read a program's output, so the answers are files.
+
+Each request has a stem: Praat's sound and TextGrid come as STEM.wav and STEM.TextGrid, and the answer goes back as
+STEM.reply, with STEM.TextGrid and STEM.Table where there are any.
+"""
+
+import csv
+import io
+import re
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from phonoflu.annotation.textgrid import format_textgrid, read_textgrid, write_textgrid
+from phonoflu.annotation.tiers import Grid, Tier
+from phonoflu.api import analysis as api
+from phonoflu.corrections.history import AUTO
+from phonoflu.pipeline.presets import PRESETS, preset_name
+from phonoflu.study.editing import update_textgrid
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.tables import MAIN
+from phonoflu.support.digests import digest
+from phonoflu.support.errors import InputError, PhonofluError, UsageError, unknown
+from phonoflu.support.files import write_file
+
+LONG_SOUND_S = 1200
+"""A longer recording is opened as a LongSound, which stays on disk; not an MP3, whose times would then shift."""
+
+Reply = dict[str, str]
+
+
+def answer(action: str, stem: Path, arguments: Sequence[str]) -> None:
+    """Carry out a request. What goes wrong is part of the reply."""
+    if action not in _ACTIONS:
+        raise unknown("request", action, _ACTIONS)
+    try:
+        reply = _ACTIONS[action](stem, *arguments)
+    except (PhonofluError, OSError) as error:
+        reply = {"error": str(error)}
+    pairs = list({"error": "", "message": "", **reply}.items())
+    _write_praat_table(_file(stem, "reply"), ["key", "value"], pairs)
+
+
+def _analyse_selection(stem: Path, name: str, preset: str, language: str, settings: str, model: str, *_: str) -> Reply:
+    """A tier with a stage's name is an earlier result, perhaps corrected, so it is measured as it is."""
+    with tempfile.TemporaryDirectory() as scratch:
+        audio, out = Path(scratch, "sound.wav"), Path(scratch, "out")
+        shutil.move(_file(stem, "wav"), audio)
+        use = {}
+        if _file(stem, "TextGrid").exists():
+            given, stages = read_textgrid(_file(stem, "TextGrid")), PRESETS[preset_name(preset)].stages
+            use = {stage: stage for stage in stages if any(tier.name == stage for tier in given.tiers)}
+            tiers = [tier for tier in given.tiers if tier.name not in (stage + AUTO for stage in use)]
+            write_textgrid(replace(given, tiers=tiers), audio.with_suffix(".TextGrid"))
+        options = _options(preset, language, settings, model)
+        options["settings"] = {f"use.{stage}": tier for stage, tier in use.items()} | options["settings"]
+        analysis = api.analyze(audio, out, **options)
+        row = analysis.rows[0] | {"id": name}
+        if row["status"] == "failed":
+            raise InputError(row["message"])
+        _write_for_praat(_file(stem, "TextGrid"), format_textgrid(read_textgrid(out / "sound.TextGrid")))
+    _write_measures(stem, analysis.sheets[MAIN].columns, [row])
+    return {"message": row["message"]}
+
+
+def _analyse_folder(stem: Path, recordings: str, out: str, *choices: str) -> Reply:
+    analysis = api.analyze(_folder(recordings), _folder(out), **_options(*choices))
+    _write_measures(stem, analysis.sheets[MAIN].columns, analysis.rows)
+    statuses = ", ".join(f"{n} {status}" for status, n in Counter(row["status"] for row in analysis.rows).items())
+    return {"message": f"Recordings: {statuses}. The TextGrids, measures.csv and report.html are in {analysis.out}"}
+
+
+def _next_recording(stem: Path, out: str, tiers: str, after: str, *_: str) -> Reply:
+    """The first recording beyond `after` in which one of the tiers has not been checked."""
+    folder = OutputFolder(_folder(out))
+    results, stages = folder.results(), _stages(tiers)
+    known = {stage for result in results for stage in result.roles}
+    for stage in set(stages) - known:
+        raise unknown("automatic tier", stage, sorted(known))
+    first = next((k + 1 for k, result in enumerate(results) if result.id == after), 0)
+    waiting = [k for k, one in enumerate(results) if any(s in one.roles and s not in one.checked for s in stages)]
+    if not (following := [k for k in waiting if k >= first]):
+        rest = f"{len(waiting)} not checked: choose 'Check recordings' again." if waiting else "All are checked."
+        return {"id": "", "message": f"That was the last recording. {rest}"}
+    result = results[following[0]]
+    grid = result.grid()
+    _write_for_praat(_file(stem, "TextGrid"), format_textgrid(grid))
+    long = grid.end - grid.start > LONG_SOUND_S and result.playable.suffix.lower() in (".wav", ".flac", ".aiff")
+    return {
+        "id": result.id,
+        "audio": str(result.playable),
+        "long": "yes" if long else "no",
+        "opened": "-".join(map(_fingerprint, grid.tiers)),
+        "message": f"{result.id}: check {', '.join(stages)}. {len(waiting)} still to check. {result.message}".strip(),
+    }
+
+
+def _save(stem: Path, out: str, tiers: str, recording_id: str, opened: str, *_: str, checked: bool = True) -> Reply:
+    folder, edited = OutputFolder(_folder(out)), read_textgrid(_file(stem, "TextGrid"))
+    result, before = folder.result(recording_id), set(opened.split("-"))
+    stages = [stage for stage in _stages(tiers) if stage in result.roles] if checked else []
+    notes: set[str] = set()
+
+    def merge(on_disk: Grid) -> Grid:
+        """Keep what was saved to the file while the recording was open: by a run, or by someone else."""
+        merged = list(edited.tiers)
+        known = before | set(map(_fingerprint, merged))
+        for tier in (tier for tier in on_disk.tiers if _fingerprint(tier) not in known):
+            at = next((k for k, mine in enumerate(merged) if mine.name == tier.name), None)
+            if at is None:
+                merged.append(tier)
+            elif _fingerprint(merged[at]) in before and tier.name not in stages:
+                merged[at] = tier
+            else:
+                merged.append(replace(tier, name=f"{tier.name} (other version)"))
+                notes.add(f"{recording_id}: '{tier.name}' was changed on disk meanwhile; see '{merged[-1].name}'.")
+        return replace(edited, tiers=merged)
+
+    if checked or "-".join(map(_fingerprint, edited.tiers)) != opened:
+        update_textgrid(result.textgrid, merge)
+    if stages:
+        api.accept(folder.path, [recording_id], tiers=stages)
+    return {"message": " ".join(sorted(notes))}
+
+
+def _skip(stem: Path, *arguments: str) -> Reply:
+    return _save(stem, *arguments, checked=False)
+
+
+def _fingerprint(tier: Tier) -> str:
+    return digest(tier.name, tier.digest)
+
+
+def _options(preset: str, language: str, settings: str, model: str) -> dict[str, Any]:
+    pairs = [part.partition("=") for part in re.split(r";(?=\s*[\w.]+\s*=)", settings.strip("; ")) if part.strip()]
+    if not all(equals for _, equals, _ in pairs):
+        raise UsageError(f"Settings look like phrases.min_pause=0.3; not '{settings}'.")
+    values = {key.strip(): value.strip() for key, _, value in pairs}
+    return {"preset": preset, "language": language, "settings": values, "models": [model] if model.strip() else []}
+
+
+def _stages(tiers: str) -> list[str]:
+    if not (stages := tiers.replace(",", " ").lower().split()):
+        raise UsageError("Name the tiers that you will check, such as filled_pauses.")
+    return stages
+
+
+def _folder(typed: str) -> Path:
+    """Praat runs a script in the script's folder, where a relative path would mean nothing to the user."""
+    path = Path(typed.strip().strip('"')).expanduser()
+    if not path.is_absolute():
+        raise UsageError(f"'{typed}' is not a full path. Leave the field empty to pick the folder in a window.")
+    return path
+
+
+def _file(stem: Path, suffix: str) -> Path:
+    return stem.with_name(f"{stem.name}.{suffix}")
+
+
+def _write_measures(stem: Path, columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> None:
+    def cell(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:.6g}" if value == value else "--undefined--"
+        return "--undefined--" if value is None else str(value)
+
+    _write_praat_table(_file(stem, "Table"), columns, [[cell(row.get(name)) for name in columns] for row in rows])
+
+
+def _write_praat_table(path: Path, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Praat's own format, in which a cell may hold any text."""
+    text = io.StringIO()
+    text.write('File type = "ooTextFile"\nObject class = "Table"\n\n')
+    writer = csv.writer(text, delimiter=" ", quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerows([[len(columns), *columns], [len(rows)]])
+    writer.writerows([len(row), *row] for row in rows)
+    _write_for_praat(path, text.getvalue())
+
+
+def _write_for_praat(path: Path, text: str) -> None:
+    write_file(path, text.encode("utf-16", errors="replace"))  # read rightly whatever Praat's text preferences are
+
+
+_ACTIONS: dict[str, Callable[..., Reply]] = {
+    "selection": _analyse_selection,
+    "folder": _analyse_folder,
+    "next": _next_recording,
+    "save": _save,
+    "skip": _skip,
+}

@@ -1,0 +1,1 @@
+"""The output folder: its settings, recordings, records and tables, and the one runner."""

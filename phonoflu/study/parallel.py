@@ -1,0 +1,35 @@
+"""One function applied to many items, on all cores: for passes over the recordings other than the analysis itself."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from phonoflu.study.workers import cpu_cores, start_workers
+from phonoflu.support.errors import PhonofluError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CHUNKS_PER_WORKER = 16
+
+
+def parallel_map(
+    function: Callable[[T], R], items: Sequence[T], jobs: int | None = None, *, min_per_worker: int = 4
+) -> Iterator[R]:
+    """Yield the results in order. An exception ends the pass, so catch within `function` what one item may raise.
+
+    `jobs` is by default the number of cores. A worker takes about half a second to start, so fewer than
+    `min_per_worker` items each are done by fewer workers, or in this process.
+    """
+    workers = min(cpu_cores() if jobs is None else jobs, len(items) // min_per_worker)
+    if workers <= 1:
+        yield from map(function, items)
+        return
+    from loky import BrokenProcessPool
+
+    pool = start_workers(workers)
+    try:
+        yield from pool.map(function, items, chunksize=max(1, len(items) // (workers * _CHUNKS_PER_WORKER)))
+    except BrokenProcessPool as error:
+        raise PhonofluError("A worker crashed, or was killed for lack of memory. Try again with --jobs 1.") from error
+    finally:
+        pool.shutdown(kill_workers=True)

@@ -1,0 +1,134 @@
+"""The tables of an output folder, made from its records."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from phonoflu.annotation.tiers import Interval, fold
+from phonoflu.corpus.recordings import Recording
+from phonoflu.corpus.tables import find_column
+from phonoflu.measures.catalog import MEASURES, compute_measures
+from phonoflu.measures.counting import Events, tally_turn
+from phonoflu.measures.labels import label_measures
+from phonoflu.measures.spread import Spread, Tally, pool
+from phonoflu.pipeline.plan import Plan
+from phonoflu.pipeline.record import Outcome, Record
+
+MAIN = "measures.csv"
+CHECK_COLUMNS = {"corrected": "corrected_tiers", "accepted": "accepted_tiers", "manual": "manual_tiers"}
+MAX_LABELS_WITH_ZEROS = 100
+_ALWAYS = ("n_syllables", "n_silent_pauses", "n_filled_pauses", "speech_rate", "articulation_rate")
+
+Entry = tuple[Recording, Outcome]
+
+
+class OutputTable(NamedTuple):
+    columns: list[str]
+    rows: list[dict[str, Any]]
+
+
+def make_tables(plan: Plan, entries: Sequence[tuple[Recording, Record]]) -> dict[str, OutputTable]:
+    """Each table by its file name. Those that would have no rows are left out."""
+    main = [(recording, record.outcome) for recording, record in entries]
+    sheets = {MAIN: _recordings(plan, main)}
+    for other in plan.compared:
+        outcomes = [(recording, record.compared.get(other.preset, record.outcome)) for recording, record in entries]
+        sheets[f"measures.{other.preset}.csv"] = _recordings(other, outcomes)
+    measures = measure_columns(plan)
+    further = {
+        "intervals": OutputTable(["id", "label", "start_s", "end_s", *measures], list(_intervals(plan, main))),
+        "speakers": OutputTable(["id", "speaker", "n_recordings", *measures], list(_speakers(plan, main))),
+        "labels": OutputTable(["id", "tier", "label", *label_measures(Spread(), {})], list(_labels(plan, main))),
+    }
+    return sheets | {f"measures.{name}.csv": sheet for name, sheet in further.items() if sheet.rows}
+
+
+def measure_columns(plan: Plan) -> list[str]:
+    """The measures that the plan can give, found by counting in empty tiers; and those that every table has."""
+    roles = [*plan.tier_names, "words", *["clauses"] * bool(plan.settings["use.clauses"])]
+    events = Events(dict.fromkeys(roles, ()), () if "nuclei" in roles else None)
+    tally = tally_turn(events, Interval(0, 1), plan.rules)
+    if "pseudo_syllables" in roles:
+        tally |= {f"f{number}_slopes": Spread() for number in (1, 2, 3)}
+    elif not plan.settings["use.words"]:
+        del tally["words"]
+    found = compute_measures(tally, plan.rules.thresholds)
+    return [*(name for name in MEASURES if name in found or name in _ALWAYS), *(n for n in found if n not in MEASURES)]
+
+
+def table_columns(plan: Plan, recordings: Iterable[Recording]) -> dict[str, str]:
+    """The heading of each of the user's own columns: with `table_` before it if phonoflu has one of that name."""
+    ours = ["id", "status", "message", *CHECK_COLUMNS.values(), *MEASURES, *measure_columns(plan), *_added(plan)]
+    headings: dict[str, str] = {}
+    for name in dict.fromkeys(name for recording in recordings for name in recording.columns):
+        heading = name
+        while find_column(ours, heading) or heading in headings.values():
+            heading = f"table_{heading}"
+        headings[name] = heading
+    return headings
+
+
+def recording_row(
+    recording_id: str, columns: Mapping[str, str], outcome: Outcome, headings: Mapping[str, str]
+) -> dict[str, Any]:
+    checks = {
+        column: " ".join(stage for stage, found in outcome.checked.items() if found == state)
+        for state, column in CHECK_COLUMNS.items()
+    }
+    own = {heading: columns.get(name, "") for name, heading in headings.items()}
+    message = " ".join(outcome.notes)
+    return {"id": recording_id, "status": outcome.status, "message": message, **own, **outcome.measures, **checks}
+
+
+def _added(plan: Plan) -> list[str]:
+    return [column for addon in plan.addons.values() for column in addon.columns]
+
+
+def _recordings(plan: Plan, entries: Sequence[Entry]) -> OutputTable:
+    headings = table_columns(plan, (recording for recording, _ in entries))
+    rows = [recording_row(recording.id, recording.columns, outcome, headings) for recording, outcome in entries]
+    values = [*measure_columns(plan), *_added(plan)]
+    return OutputTable(["id", "status", "message", *headings.values(), *values, *CHECK_COLUMNS.values()], rows)
+
+
+def _intervals(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
+    for recording, outcome in entries:
+        for start, end, label, tally in outcome.tallies:
+            yield {"id": recording.id, "label": label, "start_s": start, "end_s": end, **_pooled(plan, [tally])}
+
+
+def _speakers(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
+    """A row for each label of a recording's turns or, without turns, for each speaker of the user's table."""
+    tallies: dict[tuple[str, str], list[Tally]] = defaultdict(list)
+    spellings: dict[str, str] = {}
+    for recording, outcome in entries:
+        for *_, label, tally in outcome.tallies:
+            tallies[recording.id, spellings.setdefault(fold(label), label.strip())].append(tally)
+        column = find_column(recording.columns, "speaker")
+        if column and recording.columns[column] and outcome.tally and not outcome.tallies:
+            speaker = recording.columns[column]
+            tallies["", spellings.setdefault(fold(speaker), speaker)].append(outcome.tally)
+    for (name, speaker), parts in tallies.items():
+        yield {"id": name, "speaker": speaker, "n_recordings": 1 if name else len(parts), **_pooled(plan, parts)}
+
+
+def _labels(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
+    """A label that a recording lacks has a count of 0, unless the tier is more like a transcript."""
+    everywhere: dict[str, set[str]] = defaultdict(lambda: set(map(fold, plan.settings["labels.events"])))
+    for _, outcome in entries:
+        for tier, labels in outcome.labels.items():
+            everywhere[tier].update(labels)
+    for recording, outcome in entries:
+        for tier, labels in outcome.labels.items():
+            speech = _spreads(outcome.tally)
+            for label in sorted(everywhere[tier] if len(everywhere[tier]) <= MAX_LABELS_WITH_ZEROS else labels):
+                counted = label_measures(Spread(*labels.get(label, ())), speech)
+                yield {"id": recording.id, "tier": tier, "label": label, **counted}
+
+
+def _pooled(plan: Plan, tallies: Sequence[Mapping[str, Any]]) -> dict[str, float]:
+    return compute_measures(pool([_spreads(tally) for tally in tallies]), plan.rules.thresholds)
+
+
+def _spreads(stored: Mapping[str, Any]) -> Tally:
+    return {name: Spread(*parts) for name, parts in stored.items()}

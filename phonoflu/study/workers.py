@@ -1,0 +1,138 @@
+"""Running jobs side by side: in processes of this machine, or on a Dask cluster. A lost worker costs one row."""
+
+import os
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from time import monotonic, sleep
+from typing import TYPE_CHECKING, NamedTuple
+
+from phonoflu.corpus.decoding import read_header
+from phonoflu.pipeline.record import Record
+from phonoflu.study.job import Job, fail, run_job
+from phonoflu.support.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from loky import ProcessPoolExecutor
+
+PATIENCE = 600.0
+"""A worker that takes this many seconds longer than the recording lasts is taken to hang."""
+WORKER_BYTES = 400e6
+_SMALL_FILE = 2_000_000
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")} | {
+    "VECLIB_MAXIMUM_THREADS": "1"
+}
+
+
+class Cost(NamedTuple):
+    seconds: float
+    memory: float
+
+
+class _Running(NamedTuple):
+    job: Job
+    worker: "ProcessPoolExecutor"
+    memory: float
+    deadline: float
+
+
+def cpu_cores() -> int:
+    """The cores that this process may use, which in a container or a cluster job are not all of the machine's."""
+    from loky import cpu_count
+
+    return cpu_count()
+
+
+def estimate(job: Job) -> Cost:
+    """The recording's length, and the bytes that its analysis will hold. Small files are not worth opening."""
+    try:
+        if job.recording.audio.stat().st_size < _SMALL_FILE:
+            return Cost(0, WORKER_BYTES)
+        header = read_header(job.recording.audio)
+    except (OSError, InputError):
+        return Cost(0, WORKER_BYTES)
+    whole = 8 * header.seconds * header.rate * header.channels
+    as_recorded = any(plan.settings["audio.as_recorded"] for plan in (job.plan, *job.plan.compared))
+    copies = 6 if as_recorded else 1.2 if header.codec == "mp3" else 0
+    return Cost(header.seconds, WORKER_BYTES + 130e3 * header.seconds + copies * whole)
+
+
+def run_locally(jobs: Sequence[Job], workers: int, timeout: float | None = None) -> Iterator[tuple[Job, Record]]:
+    """Yield each job with its record as it ends. The longest go first, as many at once as memory allows.
+
+    Each worker is an executor of its own, so that one can die or be stopped without the others.
+    """
+    import psutil
+    from loky import BrokenProcessPool
+
+    waiting = sorted(((job, estimate(job)) for job in reversed(jobs)), key=lambda pair: pair[1].seconds)
+    budget = 0.9 * psutil.virtual_memory().available
+    idle: list[ProcessPoolExecutor] = []
+    running: dict[Future[Record], _Running] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < workers:
+                job, cost = waiting[-1]
+                if running and cost.memory + sum(task.memory for task in running.values()) > budget:
+                    break
+                worker = idle.pop() if idle else start_workers(1)
+                try:
+                    future = worker.submit(run_job, job)
+                except BrokenProcessPool:  # it died while idle, which is not this job's fault
+                    continue
+                deadline = monotonic() + (timeout or PATIENCE + cost.seconds)
+                running[future] = _Running(waiting.pop()[0], worker, cost.memory, deadline)
+            wait(running, max(0, min(task.deadline for task in running.values()) - monotonic()), FIRST_COMPLETED)
+            for future, (job, worker, _, deadline) in list(running.items()):
+                if future.done() and not isinstance(future.exception(), BrokenProcessPool):
+                    idle.append(running.pop(future).worker)
+                    yield job, future.result()
+                elif future.done() or monotonic() >= deadline:
+                    cause = "crashed, or was killed for lack of memory" if future.done() else "hung, and was stopped"
+                    running.pop(future)
+                    worker.shutdown(kill_workers=True)
+                    yield job, fail(job, f"The analysis of {job.recording.audio.name} {cause}. Run again to retry.")
+    finally:
+        for worker in (*idle, *(task.worker for task in running.values())):
+            worker.shutdown(kill_workers=True)
+
+
+def start_workers(count: int) -> "ProcessPoolExecutor":
+    """Processes of one thread each, which end with this one."""
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(count, initializer=_serve, env=_ONE_THREAD)
+
+
+def _serve() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+    import psutil
+
+    def watch(parent: psutil.Process) -> None:
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, args=(psutil.Process().parent(),), daemon=True).start()
+
+
+def run_on_cluster(jobs: Sequence[Job], address: str) -> Iterator[tuple[Job, Record]]:
+    """As `run_locally`. Dask gives a lost worker's job to another, and gives up on one that keeps killing them."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise UsageError("--scheduler needs Dask. Install phonoflu with its extra 'cluster'.") from error
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"No Dask scheduler answers at {address}. Check the address that it printed.") from error
+    with client:
+        futures = dict(zip(client.map(run_job, jobs, pure=False), jobs, strict=True))
+        for future in as_completed(futures, loop=client.loop):
+            job = futures.pop(future)
+            try:
+                yield job, future.result()
+            except KilledWorker:
+                yield job, fail(job, f"The analysis of {job.recording.audio.name} crashed each worker that tried it.")

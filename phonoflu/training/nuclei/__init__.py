@@ -1,1 +1,0 @@
-"""Training of the shipped `nuclei` model: `python -m phonoflu.training.nuclei`."""

@@ -1,1 +1,0 @@
-"""Training the shipped scorer: `python -m phonoflu.training.scorer`."""

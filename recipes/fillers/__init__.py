@@ -1,0 +1,1 @@
+"""Training of the shipped `fillers` model: `python -m recipes.fillers`."""

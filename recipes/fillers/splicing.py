@@ -1,0 +1,229 @@
+"""Hesitant English, made from read sentences by splicing fillers into them.
+
+Whatever is done to make a filler is also done to words, which stay unlabelled: they are drawn out, given a level
+pitch, set between pauses and borrowed from other recordings. So the traces of splicing tell the detector nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import soxr
+
+from phonoflu.acoustics.audio import RATE
+from phonoflu.acoustics.encoder_input import SPEECH_RMS, speech_gain
+from phonoflu.annotation.tiers import Interval
+from recipes.degrade import reverberate
+from recipes.fillers import asides
+from recipes.fillers import hesitations as made
+from recipes.nuclei.alignment import PHONES, VOWELS
+from recipes.nuclei.sources import Utterance
+
+FILLER_VOWELS = ("AH", "EH", "AE", "AA")
+WORD_VOWELS = ("AY", "OW", "AW", "UW")
+SOFT_ONSETS = ("Y", "W", "N", "M", "L", "R", "DH", "HH", "B", "D")
+SUSTAINABLE = (*VOWELS, "M", "N", "NG", "L", "R")
+SHORTEST = RATE * 7 // 100  # samples: less of a sound cannot be drawn out
+SCENE_SECONDS = 7
+OWN_SHARE = 0.65  # of the fillers are made from the speaker's own sounds
+
+T = TypeVar("T")
+
+
+class Donors(NamedTuple):
+    """Sounds cut from other recordings: real fillers in groups that are drawn equally often, words, and hums."""
+
+    fillers: Sequence[Sequence[np.ndarray]]
+    words: Sequence[np.ndarray]
+    hums: Sequence[np.ndarray]
+
+
+class _Phone(NamedTuple):
+    name: str
+    samples: np.ndarray
+
+
+class Speaker:
+    """One speaker's runs of speech between pauses, each a list of phones, at a standard level."""
+
+    def __init__(self, utterances: Sequence[Utterance]) -> None:
+        self.runs = [run for utterance in utterances for run in _runs(utterance)]
+        self.pitch = made.median_pitch(np.concatenate([_sound(run) for run in self.runs[:6]]))
+        pairs = [pair for run in self.runs for pair in pairwise(run)]
+        self.vowels = _longest([p.samples for p, after in pairs if p.name in FILLER_VOWELS and after.name != "L"])
+        self.nasals = _longest([p.samples for p, _ in pairs if p.name == "M"])
+        self.ums = [
+            np.append(p.samples[len(p.samples) // 4 :], after.samples[: len(after.samples) * 4 // 5])
+            for p, after in pairs
+            if p.name in FILLER_VOWELS and after.name == "M" and len(p.samples) >= SHORTEST
+        ]
+        self.glides = [p.samples for p, _ in pairs if p.name == "Y" and len(p.samples) >= SHORTEST]
+        self.syllables = _longest(
+            [_sound(pair) for pair in pairs if pair[0].name in SOFT_ONSETS and pair[1].name in VOWELS]
+        )
+        self.syllables += _longest([p.samples for p, _ in pairs if p.name in WORD_VOWELS])
+
+    @property
+    def usable(self) -> bool:
+        return bool(self.vowels and self.nasals and self.syllables and np.isfinite(self.pitch))
+
+
+def scene(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> tuple[np.ndarray, list[Interval]]:
+    """Some seconds of hesitant speech, and its filled pauses."""
+    samples = np.zeros(int(rng.uniform(0.02, 0.6) * RATE))
+    fillers: list[Interval] = []
+    while len(samples) < SCENE_SECONDS * RATE:
+        parts = [(_words(speaker, donors, rng), False)]
+        if rng.random() < 0.45:
+            parts.insert(rng.integers(2), (_filler(speaker, donors, rng), True))
+        for sound, is_filler in parts:
+            follows_filler = fillers and fillers[-1].end * RATE > len(samples) - RATE // 5
+            if is_filler and follows_filler:
+                continue
+            samples = made.joined(samples, sound)
+            if is_filler:
+                fillers.append(Interval((len(samples) - len(sound)) / RATE, len(samples) / RATE, "fp"))
+            if rng.random() < 0.7:
+                samples = np.pad(samples, (0, int(min(rng.lognormal(-1.5, 1), 3) * RATE)))
+    return samples, fillers
+
+
+def conversation(
+    speaker: Speaker, other: Speaker, donors: Donors, rng: np.random.Generator
+) -> tuple[np.ndarray, list[Interval]]:
+    """Someone who mostly listens: short sounds between pauses, often with `other` talking far from the microphone."""
+    samples = np.zeros(0)
+    fillers: list[Interval] = []
+    makers = (_words, _words, _aside, _aside, _aside, _reply, _filler)
+    for make in (makers[at] for at in rng.permutation(len(makers))):
+        samples = np.pad(samples, (0, int(rng.uniform(0.1, 1) * RATE)))
+        sound = make(speaker, donors, rng)
+        if make is _filler:
+            fillers.append(Interval(len(samples) / RATE, (len(samples) + len(sound)) / RATE, "fp"))
+        samples = np.append(samples, sound)
+    samples = np.pad(samples, (0, RATE // 4))
+    if rng.random() < 0.5:
+        talk = np.concatenate([np.pad(_words(other, donors, rng), (0, int(rng.integers(RATE)))) for _ in range(5)])
+        far = reverberate(np.resize(talk, len(samples)), rng.uniform(0.3, 0.8), rng.uniform(-6, 6), rng)
+        samples += _levelled(far, rng.uniform(-35, -16))
+    return samples, fillers
+
+
+def _filler(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
+    filler = _own_filler(speaker, rng) if rng.random() < OWN_SHARE else _real_filler(speaker, donors, rng)
+    return _levelled(filler, rng.normal(-3, 3.5))
+
+
+def _reply(speaker: Speaker, _: Donors, rng: np.random.Generator) -> np.ndarray:
+    return _levelled(_lone_syllable(speaker, rng), rng.normal(-3, 4))
+
+
+def _words(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
+    """A run of speech or its start, often ending in a drawn-out sound, as in "theee" or "aaand"."""
+    if rng.random() < 0.12:
+        word = _pick(donors.words, rng)
+        return _levelled(_adopted(word, len(word) / RATE * rng.uniform(0.9, 1.5), speaker, rng), rng.normal(-2, 3))
+    if rng.random() < 0.3:
+        return (_aside if rng.random() < 0.2 else _reply)(speaker, donors, rng)
+    run = _pick(speaker.runs, rng)
+    if rng.random() < 0.4:
+        run = run[: rng.integers(2, 8)]
+    held = [at for at, phone in enumerate(run) if phone.name in SUSTAINABLE and at >= len(run) - 2]
+    # Without a consonant before it, a long "a" or "am" is as good as a filler.
+    if held and rng.random() < 0.4 and (held[0] > 0 or run[0].name not in FILLER_VOWELS):
+        ending = _sound(run[held[0] :])
+        extra = rng.uniform(0.1, 0.45) * RATE / len(ending)
+        hertz = made.hesitant_pitch(speaker.pitch * 1.08, rng) if rng.random() < 0.6 else None
+        ending = made.resynthesise(ending, [1, 1 + 1.5 * extra, 1 + 1.5 * extra, 1], hertz)
+        return made.faded(np.append(_sound(run[: held[0]]), ending), 0.01, 0.05)
+    return made.faded(_sound(run), 0.01, 0.02)
+
+
+def _lone_syllable(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
+    """A filler's nearest rivals, such as "yeah", "well", "no", "oh" and "I"."""
+    sound = _pick(speaker.syllables, rng)
+    if speaker.glides and rng.random() < 0.25:
+        sound = made.joined(
+            _levelled(_pick(speaker.glides, rng), -4), _levelled(_middle(_pick(speaker.vowels, rng)), 0)
+        )
+    factor = max(1, rng.lognormal(np.log(0.32), 0.35) * RATE / len(sound))
+    hertz = made.hesitant_pitch(speaker.pitch * 1.08, rng) if rng.random() < 0.7 else None
+    return made.faded(
+        made.resynthesise(sound, [(1 + factor) / 2, factor, factor], hertz), 0.02, rng.uniform(0.03, 0.12)
+    )
+
+
+def _aside(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
+    """A sound that is neither a word nor a filled pause."""
+    nasal, vowel = _middle(_pick(speaker.nasals, rng)), _middle(_pick(speaker.vowels, rng))
+    if rng.random() < 0.4:
+        hum = _pick(donors.hums, rng)
+        nasal = _adopted(hum, len(hum) / RATE, speaker, rng)
+    kind = _pick(asides.KINDS, rng)
+    return _levelled(kind(nasal, vowel, speaker.pitch, rng), rng.normal(-14 if kind is asides.breath else -5, 5))
+
+
+def _own_filler(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
+    sound, seconds = _middle(_pick(speaker.vowels, rng)), rng.lognormal(np.log(0.32), 0.35)
+    if rng.random() < 0.55:
+        seconds *= 1.4
+        if speaker.ums and rng.random() < 0.6:
+            sound = _pick(speaker.ums, rng)
+        else:
+            sound = made.joined(
+                _levelled(sound, 0), _levelled(_middle(_pick(speaker.nasals, rng)), rng.uniform(-9, -2))
+            )
+    sound = made.drawn_out(sound, seconds, made.hesitant_pitch(speaker.pitch, rng))
+    return made.faded(sound, rng.uniform(0.01, 0.05), rng.uniform(0.03, 0.15))
+
+
+def _real_filler(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
+    sound = _pick(_pick(donors.fillers, rng), rng)
+    sound = _adopted(
+        sound, min(len(sound) / RATE * rng.uniform(0.9, 1.7), rng.lognormal(np.log(0.5), 0.4)), speaker, rng
+    )
+    return made.closed_to_m(sound, rng) if len(sound) > 0.3 * RATE and rng.random() < 0.4 else sound
+
+
+def _adopted(sound: np.ndarray, seconds: float, speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
+    """Another's sound at the speaker's pitch, with formants moved in step."""
+    ratio = speaker.pitch / np.nan_to_num(made.median_pitch(sound), nan=speaker.pitch)
+    sound = soxr.resample(sound.astype(float), RATE * np.clip(ratio**0.25, 0.85, 1.2) * rng.uniform(0.95, 1.1), RATE)
+    hertz = None if abs(np.log(ratio)) < 0.25 else made.hesitant_pitch(speaker.pitch, rng)
+    return made.faded(made.drawn_out(sound, seconds, hertz), 0.01, 0.03)
+
+
+def _runs(utterance: Utterance) -> Iterator[list[_Phone]]:
+    samples = utterance.samples.astype(np.float32)
+    samples *= speech_gain([samples])
+    run: list[_Phone] = []
+    for index, first, last in [*utterance.phones, (PHONES.index("SIL"), 0, 0)]:
+        if PHONES[index] != "SIL":
+            run.append(_Phone(PHONES[index], samples[first:last]))
+        elif run:
+            # A very long vowel may hide a real filler, for which the text has no word.
+            if len(run) > 1 and max(len(phone.samples) for phone in run) < 0.45 * RATE:
+                yield run
+            run = []
+
+
+def _sound(phones: Sequence[_Phone]) -> np.ndarray:
+    return np.concatenate([np.zeros(0), *(phone.samples for phone in phones)])
+
+
+def _longest(sounds: list[np.ndarray]) -> list[np.ndarray]:
+    fit = [sound for sound in sounds if len(sound) >= SHORTEST and _middle(sound).std() > SPEECH_RMS / 4]
+    return sorted(fit, key=len)[len(fit) // 2 :]
+
+
+def _middle(sound: np.ndarray) -> np.ndarray:
+    return sound[len(sound) // 5 : -len(sound) // 5]
+
+
+def _levelled(sound: np.ndarray, decibels: float) -> np.ndarray:
+    return sound * (SPEECH_RMS * 10 ** (decibels / 20) / sound.std())
+
+
+def _pick(choices: Sequence[T], rng: np.random.Generator) -> T:
+    return choices[int(rng.integers(len(choices)))]

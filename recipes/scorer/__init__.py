@@ -1,0 +1,1 @@
+"""Training the shipped scorer: `python -m recipes.scorer`."""

@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.agreement.matching import Counts, match_edges, match_overlap
+from phonoflu.annotation.tiers import Interval
+from phonoflu.networks.model_file import ModelFile, load_model, save_model
+from phonoflu.stages.fillers_encoder import THRESHOLD, find_filled_pauses, weigh
+from phonoflu.stages.fillers_head import FEATURES, load_head, probabilities
+from phonoflu.support.errors import UsageError
+from phonoflu.training.labelled import find_labelled
+from recipes.degrade import add_noise, coloured_noise, reverberate, telephone, through_codec
+
+UM_AND_UH = [Interval(1.4, 1.72), Interval(4.2, 4.42)]
+VARIANTS = """clean.wav browser.webm cbr_16k.mp3 dc_offset.flac dictaphone_adpcm.wav phone.m4a quiet.flac
+quiet_with_click.flac stereo_opposite_phase.flac stereo_right_only.flac telephone_mulaw.wav vorbis.ogg"""
+
+
+@pytest.fixture(scope="module")
+def speech(data):
+    return Audio.from_file(data / "audio" / "clean.wav").samples
+
+
+def finds_exactly(audio, wanted):
+    found = find_filled_pauses(audio).items
+    return len(match_edges(wanted, found, 0.12)) == len(found) == len(wanted)
+
+
+@pytest.mark.parametrize("name", VARIANTS.split())
+def test_the_um_and_the_uh_are_found_however_the_file_was_saved(data, name):
+    assert finds_exactly(Audio.from_file(data / "audio" / name), UM_AND_UH)
+
+
+@pytest.mark.parametrize("name", ["digital_silence.flac", "steady_noise.flac", "short_50ms.flac"])
+def test_no_speech_has_no_filled_pauses(data, name):
+    assert not find_filled_pauses(Audio.from_file(data / "audio" / name)).items
+
+
+@pytest.mark.parametrize("hertz", [50, 120, 220])
+def test_a_buzz_is_no_filled_pause(hertz):
+    assert not find_filled_pauses(Audio.from_samples(np.arange(5 * RATE) * hertz / RATE % 1 - 0.5)).items
+
+
+def test_every_repetition_is_found_wherever_the_windows_fall(speech):
+    period = len(speech) / RATE
+    wanted = [Interval(start + k * period, end + k * period) for k in range(12) for start, end, _ in UM_AND_UH]
+    assert finds_exactly(Audio.from_samples(np.tile(speech, 12)), wanted)
+
+
+def test_only_the_turns_are_searched(speech):
+    assert finds_exactly(Audio.from_samples(speech, turns=[Interval(2.2, 7)]), UM_AND_UH[1:])
+
+
+def test_the_events_are_the_candidates_that_reach_the_threshold(speech):
+    audio = Audio.from_samples(speech)
+    tier = find_filled_pauses(audio)
+    assert [(*c[:2], "fp") for c in tier.candidates if c.score >= THRESHOLD] == list(tier.items)
+    weaker, stronger = sorted(c.score for c in tier.candidates)[-2:]
+    assert len(find_filled_pauses(audio, threshold=(weaker + stronger) / 2).items) == 1
+
+
+def test_a_brief_dip_leaves_one_hesitation_and_a_pause_makes_two():
+    def hills(gap):
+        return weigh(np.repeat([0, 0.9, 0, 0.9, 0], [5, 10, gap, 10, 5]), start=1)
+
+    np.testing.assert_allclose(hills(2), [(1.1, 1.54, 0.9)])
+    np.testing.assert_allclose(hills(10), [(1.1, 1.3, 0.9), (1.5, 1.7, 0.9)])
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=80))
+def test_candidates_are_in_order_and_apart(values):
+    found = weigh(np.array(values), 0)
+    assert (np.diff([time for each in found for time in each[:2]]) > 0).all()
+    assert all(0 < each.score <= 1 for each in found)
+
+
+@given(st.lists(st.integers(1, 119), unique=True, max_size=8))
+def test_probabilities_do_not_depend_on_how_the_frames_are_cut(cuts):
+    head = load_head("fillers")
+    frames = head["mean"] + head["scale"] * np.random.default_rng(0).normal(0, 2, (120, FEATURES))
+    np.testing.assert_allclose(probabilities(head, np.split(frames, sorted(cuts))), probabilities(head, [frames]), 1e-6)
+
+
+def test_a_model_for_another_encoder_is_refused(tmp_path):
+    save_model(ModelFile("fillers", {"encoder": "other"}, load_model("fillers").arrays), tmp_path / "old.model")
+    with pytest.raises(UsageError, match="train fillers"):
+        load_head(str(tmp_path / "old.model"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        telephone,
+        lambda x: through_codec(x, "libmp3lame", 32_000),
+        lambda x: reverberate(x, 0.4, 10, np.random.default_rng(0)),
+        lambda x: add_noise(x, coloured_noise(len(x), 1, np.random.default_rng(0)), 15),
+    ],
+)
+def test_degrading_speech_moves_nothing_in_time(speech, change):
+    from scipy.signal import correlate
+
+    changed = change(speech)
+    assert len(changed) == len(speech)
+    assert correlate(changed, speech).argmax() == len(speech) - 1
+    assert not np.allclose(changed, speech, atol=1e-4)
+
+
+def test_english_that_was_never_trained_on(manifests):
+    counts = []
+    for one in find_labelled([manifests / "english_fillers.toml"], "fp_manual")[0]:
+        found = find_filled_pauses(one.open_audio()).items
+        counts.append(Counts.of(one.fillers, found, match_overlap(one.fillers, found)))
+    assert Counts.pooled(counts).f1 >= 0.65  # the model card gives the figure; the 2021 scripts score 0.25

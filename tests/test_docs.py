@@ -1,0 +1,55 @@
+"""The docs' commands run, their links lead somewhere, and the public names are documented."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import phonoflu
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+CORRECTED = ["s1_weekend", "s2_weekend", "s3_weekend"]
+
+
+def test_the_tutorial_works(tmp_path, command, run_praat, encoder):
+    pytest.importorskip("torch", reason="needs the extra 'train'")
+    folder, text = tmp_path, (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    printed = ""
+    for block in re.findall(r"```sh\n(.*?)```|<!-- corrections -->", text, re.DOTALL):
+        for name in CORRECTED if not block else ():
+            run_praat(f"""
+                Read from file: "{folder}/my-results/{name}.TextGrid"
+                Remove tier: 6
+                Duplicate tier: 2, 6, "filled_pauses"
+                Save as text file: "{folder}/my-results/{name}.TextGrid"
+            """)
+        for program, *arguments in map(shlex.split, block.splitlines()):
+            if program == "cd":
+                folder /= arguments[0]
+            else:
+                printed += command(*arguments, cwd=folder).stdout
+    for expected in ("synthetic", "speech_rate", "15 had not changed", "Cross-validated by speaker"):
+        assert expected in printed
+    table = pd.read_csv(folder / "my-results/measures.csv")
+    assert (list(table.id[table.corrected_tiers.notna()]), table.accepted_tiers.count()) == (CORRECTED, 3)
+    assert "de Jong, N. H." in (folder / "my-results/report.html").read_text(encoding="utf-8")
+    assert all((folder / path).exists() for path in re.findall(r'read\.csv\("(.*?)"', text))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("name", [name for name in phonoflu.__all__ if name != "__version__"])
+def test_each_public_name_is_documented(name):
+    assert getattr(phonoflu, name).__doc__
+    assert f"`{name}" in (ROOT / "docs/python.md").read_text(encoding="utf-8")

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from phonoflu.annotation.tiers import Candidate, Interval
 from phonoflu.corpus.recordings import id_below, walk_files
+from phonoflu.corpus.speakers import speaker_column
 from phonoflu.corpus.tables import find_column
 from phonoflu.study.folder import OutputFolder, Result
 from phonoflu.support.errors import UsageError, unknown
-
-SPEAKER_COLUMN = "speaker"
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def column_of(sources: Sequence[Source], name: str) -> str:
 def group_column(sources: Sequence[Source], name: str | None) -> str | None:
     """The column whose groups are resampled: `name`, or else the speaker's. None (or 'id') stands for recordings."""
     if name is None:
-        return find_column(_columns(sources), SPEAKER_COLUMN)
+        return speaker_column(source.columns for source in sources)
     return None if name == "id" else column_of(sources, name)
 
 

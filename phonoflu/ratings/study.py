@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from phonoflu.corpus.speakers import speaker_column
 from phonoflu.corpus.tables import find_column, read_table
-from phonoflu.ratings.listeners.layouts import SPEAKER_NAMES, Ratings, read_ratings
+from phonoflu.ratings.listeners.layouts import Ratings, read_ratings
 from phonoflu.ratings.listeners.matching import match_names, name_some, one_spelling
 from phonoflu.ratings.listeners.scales import combine, cut_into_levels, is_numeric, parse_ratings, parse_scores
 from phonoflu.study.folder import OutputFolder, Result
@@ -123,7 +124,7 @@ def load_study(out: str | Path, target: Target, group: str | None = None) -> Stu
         y = parsed.values
     if parsed.levels and target.cutoffs:
         raise UsageError(f"Cut-offs need numbers, but '{name}' holds levels: {', '.join(parsed.levels)}.")
-    speaker = speaker_column(table)
+    speaker = _speaker_column(table)
     column = speaker if group is None else None if group in ("id", RECORDING) else own_column(folder, table, group)
     ids = table.index.to_numpy(str)
     groups, speakers = (
@@ -183,7 +184,7 @@ def match_items(
 ) -> tuple[pd.Series, pd.Series, list[str]]:
     """Each recording's key (its id, or its speaker), each rating's key (NaN if none), and the names that match none."""
     keys, items = table.index.to_series(), ratings.cells["item"]
-    if ratings.by_speaker and (speaker := speaker_column(table)):
+    if ratings.by_speaker and (speaker := _speaker_column(table)):
         keys = table[speaker].fillna("")
     names = items.unique().tolist()
     matched = match_names(names, keys)
@@ -218,9 +219,8 @@ def numbers(table: pd.DataFrame, column: str) -> np.ndarray:
     return parse_scores(texts, lambda at: f"Column '{column}' of {table.index[at]}", advice)
 
 
-def speaker_column(table: pd.DataFrame) -> str | None:
-    found = filter(None, (find_column(table.columns, name) for name in SPEAKER_NAMES))
-    return next((column for column in found if (_as_text(table[column]) != "").any()), None)
+def _speaker_column(table: pd.DataFrame) -> str | None:
+    return speaker_column(table.select_dtypes(exclude="number").fillna("").to_dict("records"))
 
 
 def _was_added(name: str, table: pd.DataFrame, sheet: Path) -> bool:

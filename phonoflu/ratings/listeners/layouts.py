@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from phonoflu.corpus.speakers import SPEAKER_NAMES, speaker_column
 from phonoflu.corpus.tables import Table, find_column, read_table
 from phonoflu.ratings.listeners.matching import one_spelling
 from phonoflu.ratings.listeners.scales import is_numeric
 from phonoflu.support.errors import UsageError, unknown
 
-SPEAKER_NAMES = ("speaker", "speaker_id", "talker", "learner", "student", "participant", "participant_id", "subject")
 _ID_NAMES = ("id", "recording", "recording_id", "file", "filename", "audio", "stimulus", "clip", "utterance", "item")
 _RATER_NAMES = ("rater", "rater_id", "judge", "judge_id", "listener", "listener_id", "assessor", "annotator")
 _DIMENSION_NAMES = ("dimension", "criterion", "scale", "aspect", "measure", "variable", "question")
@@ -62,7 +62,7 @@ def read_ratings(path: str | Path, target: str | None = None, raters: Sequence[s
     if not table.rows:
         raise UsageError(f"{path} has a header but no ratings.")
     frame = pd.DataFrame(table.rows, columns=table.columns)
-    rater, speaker = table.find(*_RATER_NAMES), table.find(*SPEAKER_NAMES)
+    rater, speaker = table.find(*_RATER_NAMES), speaker_column(table.rows)
     key = table.find(*_ID_NAMES) or speaker
     if not key and rater and frame[rater].is_unique:
         cells = _rater_rows(frame, rater, target)

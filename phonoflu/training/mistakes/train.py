@@ -10,13 +10,13 @@ import numpy as np
 from phonoflu.acoustics.audio import RATE
 from phonoflu.annotation.tiers import fold
 from phonoflu.corpus.recordings import find_recordings
+from phonoflu.corpus.speakers import speaker_column
 from phonoflu.corpus.tables import find_column
 from phonoflu.evaluation.methods.fitting import Recipe, fit_predictor
 from phonoflu.evaluation.metrics import accuracy, confusion, per_level_metrics
 from phonoflu.evaluation.splits import assign_folds, cross_predict, group_codes
 from phonoflu.evaluation.uncertainty import bootstrap_interval, chance_p
 from phonoflu.networks.model_file import ModelFile, save_model
-from phonoflu.ratings.listeners.layouts import SPEAKER_NAMES
 from phonoflu.support.errors import UsageError, unknown
 from phonoflu.training.mistakes import features
 from phonoflu.training.mistakes.addon import KIND
@@ -119,7 +119,7 @@ def _targets(found: Collection) -> np.ndarray:
 def _groups(words: Sequence[Word], group: str | None) -> tuple[str | None, np.ndarray]:
     """The column that says whose each word is, if there is one, and the words' group numbers."""
     columns = {column for word in words for column, cell in word.recording.columns.items() if cell}
-    column = next(filter(None, (find_column(columns, name) for name in ([group] if group else SPEAKER_NAMES))), None)
+    column = find_column(columns, group) if group else speaker_column(word.recording.columns for word in words)
     if group and not column and group not in ("id", "recording"):
         raise unknown("column to group by named", group, sorted(columns))
     owners = (word.recording for word in words)

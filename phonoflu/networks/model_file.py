@@ -1,6 +1,9 @@
 """Model files: arrays in safetensors format, with a JSON description. Loading one runs no code from it."""
 
+import hashlib
 import json
+import re
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -15,6 +18,8 @@ from phonoflu.support.files import write_file
 FORMAT = 1
 SUFFIX = ".model"
 SHIPPED = Path(__file__).parent / "shipped"
+_METADATA = b'"__metadata__":{'
+_SEAL = re.compile(rb'"sha256_sum":"(.{64})",', re.DOTALL)  # 80 bytes, so the arrays stay aligned
 
 T = TypeVar("T")
 
@@ -43,7 +48,30 @@ def save_model(model: ModelFile, path: Path) -> None:
 
     description = json.dumps({"format": FORMAT, "kind": model.kind, "about": model.about})
     arrays = {name: np.require(array, requirements="C") for name, array in model.arrays.items()}
-    write_file(path, save(arrays, metadata={"phonoflu": description}))
+    content = save(arrays, metadata={"phonoflu": description})
+    seal = f'"sha256_sum":"{hashlib.sha256(content).hexdigest()}",'.encode()
+    write_file(path, _edit_header(content, _METADATA, _METADATA + seal))
+
+
+def model_digest(name: str | Path) -> str:
+    """The SHA-256 of a model's file without its seal, so that a model is the same model with a seal or without.
+
+    The seal is that digest, kept in the file's metadata. A file that does not match its seal is refused.
+    """
+    path = locate_model(name)
+    content = path.read_bytes()
+    seal = _SEAL.search(content)
+    digest = hashlib.sha256(_edit_header(content, seal[0], b"") if seal else content).hexdigest()
+    if seal and seal[1] != digest.encode():
+        remedy = "Install phonoflu again" if path.parent == SHIPPED else "Copy it again, or make it anew"
+        raise UsageError(f"{path} is damaged: its content does not match its checksum. {remedy}.")
+    return digest
+
+
+def _edit_header(content: bytes, old: bytes, new: bytes) -> bytes:
+    """A safetensors file starts with the length of its header."""
+    length = (int.from_bytes(content[:8], "little") + len(new) - len(old)) % 2**64
+    return struct.pack("<Q", length) + content[8:].replace(old, new, 1)
 
 
 def load_model(name: str | Path, kind: str | None = None) -> ModelFile:
@@ -60,6 +88,7 @@ def load_model(name: str | Path, kind: str | None = None) -> ModelFile:
             model = ModelFile(description["kind"], description["about"], arrays)
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise UsageError(f"{path} is not a phonoflu model, or it is damaged.") from error
+    model_digest(name)
     if kind and model.kind != kind:
         raise UsageError(f"{path} is a '{model.kind}' model, but a '{kind}' model is needed here.")
     return model

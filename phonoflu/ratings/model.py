@@ -10,14 +10,13 @@ import numpy as np
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.evaluation.predictor import Predictor
 from phonoflu.evaluation.splits import group_modes
-from phonoflu.networks.model_file import ModelFile, load_model, locate_model, save_model
+from phonoflu.networks.model_file import ModelFile, load_model, model_digest, save_model
 from phonoflu.pipeline.addon import ModelResult
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.features.matrix import Rows
 from phonoflu.ratings.features.sets import feature_set
 from phonoflu.stages.registry import STAGES
 from phonoflu.support.errors import UsageError
-from phonoflu.support.files import file_digest
 
 KIND = "rating"
 FORMAT = 1
@@ -131,7 +130,7 @@ def _comparable(key: str, value: Any) -> Any:
     """A model counts by its content, wherever it lies; a user's tier by its being used, whatever its name."""
     if key.removeprefix("use.") in STAGES:
         return "a tier of yours" if value else "automatic"
-    return file_digest(locate_model(value))[:12] if key.endswith(".model") and value else value
+    return model_digest(value)[:12] if key.endswith(".model") and value else value
 
 
 def _shown(key: str, value: Any) -> str:

@@ -4,13 +4,25 @@ import hashlib
 import locale
 import os
 import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 DRAFT_SUFFIX = ".phonoflu-draft"
+_WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0) if os.name == "nt" else ()
 # Of the Latin code pages, only the Western one and this computer's: a few accented names cannot tell them apart.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "gb18030", "cp932", "cp949")
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename, over `target` if that exists. Windows refuses for a moment while a virus scanner or sync tool reads."""
+    for wait in _WAITS:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(wait)
+    source.replace(target)
 
 
 @contextmanager
@@ -20,7 +32,7 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{secrets.token_hex(8)}{DRAFT_SUFFIX}")
     try:
         yield draft
-        draft.replace(path)
+        move(draft, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error
     finally:
@@ -28,8 +40,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_file(path: Path, content: str | bytes) -> None:
-    """Write atomically (text as UTF-8). A file that already has this content is left alone, with its date."""
-    data = content.encode() if isinstance(content, str) else content
+    """Write atomically (text as UTF-8). A file that already has this content is left alone, with its date.
+
+    A file's name need not be valid text. Its stray bytes are written as escapes such as \\udce9, which JSON reads back.
+    """
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     if path.is_file() and path.read_bytes() == data:
         return
     with replacing(path) as draft:

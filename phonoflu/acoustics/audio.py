@@ -53,8 +53,11 @@ class Audio:
             self.samples = self._keep_turns(values, RATE, centre=True)
 
     @classmethod
-    def from_file(cls, path: Path, *, as_recorded: bool = False, **options: Any) -> "Audio":
-        with stream_file(path, double=as_recorded) as stream:
+    def from_file(cls, path: Path, *, track: int = 0, as_recorded: bool = False, **options: Any) -> "Audio":
+        """`track` counts from 1; with 0 it is the one with the most speech."""
+        from phonoflu.acoustics.speech_track import speech_track  # which listens to each track as an `Audio`
+
+        with stream_file(path, track or speech_track, double=as_recorded) as stream:
             return cls(stream, as_recorded=as_recorded, **options)
 
     @classmethod

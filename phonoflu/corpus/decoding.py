@@ -2,11 +2,11 @@
 
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,6 +23,9 @@ BLOCK = 1 << 17
 _CONTAINERS = (
     "wav,w64,aiff,au,caf,nistsphere,flac,mp3,ogg,aac,ac3,amr,asf,avi,dss,flv,matroska,webm,mov,mp4,mpeg,mpegts,wv"
 )
+
+Track: TypeAlias = int | Callable[[Path, int], int]
+"""An audio track's number, from 1, or a function that chooses one, given a file and its number of tracks."""
 
 
 @dataclass
@@ -66,16 +69,20 @@ def read_header(path: Path) -> Header:
 
 
 @contextmanager
-def stream_file(path: Path, *, double: bool = False) -> Iterator[Stream]:
+def stream_file(path: Path, track: Track = 1, *, double: bool = False) -> Iterator[Stream]:
     """Open a recording. With `double` the samples are exactly Praat's; otherwise single precision does."""
     with _open(path) as container:
-        header = _describe(container)
+        tracks = len(container.streams.audio)
+        number = track if isinstance(track, int) else track(path, tracks) if tracks > 1 else 1
+        if number > tracks:
+            raise InputError(f"Track {number} was asked for, but {path.name} has {tracks}.")
+        header = _describe(container, number - 1)
         _check_limits(path.name, header.rate, header.channels, header.seconds)
         if header.container == header.codec == "mp3":
             yield _stream_mp3(path)
         else:
             stream = Stream(header.rate, header.channels, iter(()))
-            stream.blocks = _decode(path, container, stream, "dbl" if double else "flt", header.seconds)
+            stream.blocks = _decode(path, container, number - 1, stream, "dbl" if double else "flt", header.seconds)
             yield stream
 
 
@@ -102,8 +109,8 @@ def _open(path: Path) -> Iterator["av.container.InputContainer"]:
         yield container
 
 
-def _describe(container: "av.container.InputContainer") -> Header:
-    audio = container.streams.audio[0]
+def _describe(container: "av.container.InputContainer", index: int = 0) -> Header:
+    audio = container.streams.audio[index]
     seconds = float(audio.duration * audio.time_base) if audio.duration and audio.time_base else 0.0
     coding = audio.codec_context
     return Header(container.format.name, coding.codec.canonical_name, seconds, coding.sample_rate, coding.channels)
@@ -132,7 +139,12 @@ def _stream_mp3(path: Path) -> Stream:
 
 
 def _decode(
-    path: Path, container: "av.container.InputContainer", stream: Stream, sample_format: str, promised: float
+    path: Path,
+    container: "av.container.InputContainer",
+    index: int,
+    stream: Stream,
+    sample_format: str,
+    promised: float,
 ) -> Iterator[np.ndarray]:
     import av
 
@@ -143,7 +155,7 @@ def _decode(
     def frames() -> Iterator["av.AudioFrame"]:
         nonlocal damaged
         try:
-            for frame in container.decode(audio=0):
+            for frame in container.decode(audio=index):
                 yield from gather.resample(frame)
         except (av.FFmpegError, ValueError):
             damaged = True

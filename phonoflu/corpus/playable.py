@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from phonoflu.corpus.decoding import first_bytes, read_header, stream_file
+from phonoflu.corpus.decoding import Track, first_bytes, read_header, stream_file
 from phonoflu.support.files import replacing
 
 _CODECS = {
@@ -27,13 +27,13 @@ def praat_opens(path: Path) -> bool:
     return first_bytes(path)[:4] != b"RF64" and (header.container != "flac" or header.seconds > 0)
 
 
-def write_playable_copy(source: Path, target: Path) -> None:
+def write_playable_copy(source: Path, target: Path, track: Track = 1) -> None:
     """Write 16-bit WAV on the source's clock: with its channels and rate, or mono at 16 kHz if that would not fit."""
     import soxr
 
     header = read_header(source)
     fits = 2 * header.seconds * header.rate * header.channels < _MAX_WAV_BYTES
-    with stream_file(source) as stream, replacing(target) as draft, wave.open(str(draft), "wb") as file:
+    with stream_file(source, track) as stream, replacing(target) as draft, wave.open(str(draft), "wb") as file:
         file.setparams((stream.channels if fits else 1, 2, round(stream.rate) if fits else 16_000, 0, "NONE", ""))
         resampler = None if fits else soxr.ResampleStream(stream.rate, 16_000, 1)
         for block in stream.blocks:

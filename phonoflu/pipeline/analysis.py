@@ -74,7 +74,8 @@ def _compare(graph: Graph, merge: Merge, record: Record, columns: Mapping[str, s
 
 
 def audio_options(settings: Mapping[str, Any], turns: Sequence[Interval] | None) -> dict[str, Any]:
-    return {"channel": settings["audio.channel"], "as_recorded": settings["audio.as_recorded"], "turns": turns}
+    options = {"channel": settings["audio.channel"], "as_recorded": settings["audio.as_recorded"], "turns": turns}
+    return options | ({"track": track} if (track := settings.get("audio.track")) else {})
 
 
 def _graph(plan: Plan, open_audio: OpenAudio, audio: str, turns: Sequence[Interval] | None, cache: Cache) -> Graph:

@@ -29,6 +29,7 @@ class Setting(NamedTuple):
 _Time = Annotated[float, Range(0, MAX_HOURS * 3600)]
 GENERAL = {
     "language": Setting("en", Literal["en", "nl"], "Which formula the 2021 filled-pause method uses."),
+    "audio.track": Setting(0, Annotated[int, Range(0, 999)], "The audio track, from 1; 0 for the one with the speech."),
     "audio.channel": Setting(0, Annotated[int, Range(0, MAX_CHANNELS)], "The channel to analyse, from 1; 0 for all."),
     "audio.start": Setting(0.0, _Time, "Where the analysis starts, in seconds."),
     "audio.end": Setting(0.0, _Time, "Where it ends; 0 for the end of the recording."),

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from phonoflu.acoustics.audio import Audio
+from phonoflu.acoustics.speech_track import speech_track
 from phonoflu.annotation.textgrid import format_textgrid, read_textgrid
 from phonoflu.corpus.playable import praat_opens, write_playable_copy
 from phonoflu.corpus.recordings import Recording
@@ -122,7 +123,7 @@ def _ensure_playable(job: Job, earlier: Record, audio: str) -> str:
     if praat_opens(job.recording.audio):
         return ""
     if earlier.playable_copy == name or not copy.exists():
-        write_playable_copy(job.recording.audio, copy)
+        write_playable_copy(job.recording.audio, copy, job.plan.settings["audio.track"] or speech_track)
     return name
 
 

@@ -1,10 +1,15 @@
 """Measure the fluency of speech without a transcript. docs/python.md describes these names."""
 
+import os
 from importlib import import_module
 from typing import Any
 
 from phonoflu.support.errors import InputError, PhonofluError, UnavailableError, UsageError
 from phonoflu.version import __version__
+
+# ONNX Runtime and the model hub's client report their use to their makers, unless they find these when imported.
+# Every process of ours imports this file first.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 # Imported on first use, so that the command starts quickly.
 _NAMES_IN = {

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft, signal
 
 from phonoflu.acoustics.audio import RATE
-from phonoflu.acoustics.encoder_input import SPEECH_RMS, speech_gain
+from phonoflu.networks.encoder_input import SPEECH_RMS, speech_gain
 
 _CONTAINERS = {"libmp3lame": "mp3", "libopus": "ogg"}
 _MP3_DELAY = 1105  # samples; how many of them FFmpeg skips depends on its version

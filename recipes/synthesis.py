@@ -12,6 +12,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import RATE
 from phonoflu.annotation.tiers import Interval
+from phonoflu.networks.runtime import open_session
 from phonoflu.support.errors import UnavailableError
 
 if TYPE_CHECKING:
@@ -89,8 +90,5 @@ def _load(voice: str) -> tuple["onnxruntime.InferenceSession", dict[str, list[in
     graph.output.append(tensor(rounding.output[0], onnx.TensorProto.FLOAT, None))
     graph.input.append(tensor("stretch", onnx.TensorProto.FLOAT, [None]))
     graph.node.insert(at, stretching)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
     onnxruntime.set_seed(0)  # the voice draws random numbers: the same calls in the same order give the same speech
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    return session, config["phoneme_id_map"], config["audio"]["sample_rate"]
+    return open_session(model.SerializeToString()), config["phoneme_id_map"], config["audio"]["sample_rate"]

@@ -63,10 +63,10 @@ def real_reference():
 @pytest.fixture(scope="session")
 def encoder():
     """The default filled-pause method needs the encoder, which is downloaded once."""
-    from phonoflu.networks.encoder_cache import prepare_encoder
+    from phonoflu.networks.encoder import WHISPER_TINY
 
     try:
-        prepare_encoder()
+        WHISPER_TINY.prepare()
     except phonoflu.UnavailableError as error:
         need(False, str(error))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio, per_recording
 from phonoflu.acoustics.bands import recording_bands, speech_level
+from phonoflu.networks.convolutions import Layer, logistic, run
 from phonoflu.networks.model_file import load_model, once_per_file
 
 KIND = "nuclei"
@@ -49,7 +50,7 @@ def run_network(power: np.ndarray, weights: Mapping[str, np.ndarray]) -> Probabi
         if level and block.any():
             missing = [(max(-first, 0), max(end - len(power), 0)), (0, 0)]
             features = np.pad(network_input(block, level), missing, "symmetric")
-            result[at : at + _BLOCK] = 0.5 + 0.5 * np.tanh(log_odds(features, weights) / 2)
+            result[at : at + _BLOCK] = logistic(log_odds(features, weights))
     return Probabilities(*result.T)
 
 
@@ -61,15 +62,8 @@ def network_input(power: np.ndarray, level: float) -> np.ndarray:
 def log_odds(features: np.ndarray, weights: Mapping[str, np.ndarray]) -> np.ndarray:
     """From frames x bands to frames x (vowel, speech), less `REACH` frames at either end."""
 
-    def convolve(name: str, values: np.ndarray, step: int) -> np.ndarray:
-        taps = weights[f"{name}.weight"]
-        length = len(values) - (len(taps) - 1) * step
-        total = values[:length] @ taps[0] + weights[f"{name}.bias"]
-        for tap in range(1, len(taps)):
-            total += values[tap * step :][:length] @ taps[tap]
-        return total
+    def named(name: str) -> tuple[np.ndarray, np.ndarray]:
+        return weights[f"{name}.weight"], weights[f"{name}.bias"]
 
-    hidden = np.maximum(convolve("first", features, 1), 0)
-    for layer, step in enumerate(DILATIONS):
-        hidden = hidden[step:-step] + np.maximum(convolve(f"mix{layer}", hidden, step), 0)
-    return convolve("decide", hidden, 1)
+    mixing = [Layer(*named(f"mix{n}"), step, rectify="output", residual=True) for n, step in enumerate(DILATIONS)]
+    return run([Layer(*named("first"), rectify="output"), *mixing, Layer(*named("decide"))], features)[REACH:-REACH]

@@ -1,6 +1,6 @@
-"""Whisper-tiny's encoder as an ONNX graph, built from the publisher's weights.
+"""Whisper's encoder as an ONNX graph, built from the publisher's weights.
 
-The graph takes `log_mel`, shaped (1, 80, 2 n) for any n up to 1500, and gives each layer's output, (1, n, 384).
+The graph takes `log_mel`, shaped (1, 80, 2 n) for any n up to 1500, and gives each layer's output, (1, n, width).
 """
 
 from collections.abc import Mapping
@@ -9,10 +9,8 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-WIDTH, HEADS, LAYERS = 384, 6, 4
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
 WEIGHT_STEPS = 63  # with 127, sums overflow on x86 processors without VNNI, and results would differ between machines
-CALM_LAYERS = 2  # later layers have a few huge activations, which leave no 8-bit resolution for the others
 
 
 class _Graph:
@@ -45,20 +43,23 @@ class _Graph:
             "DynamicQuantizeMatMul", x, np.rint(weight.T / step).astype("i1"), step, "", bias, domain=RUNTIME
         )
 
-    def layer(self, x: str, number: int, int8: bool) -> str:
+    def layer(self, x: str, number: int, heads: int, int8: bool, calm: bool) -> str:
         name = f"layers.{number}"
         y = self.add("LayerNormalization", x, *self.parameters(f"{name}.self_attn_layer_norm"))
         y = self.linear(y, *(f"{name}.self_attn.{part}_proj" for part in "qkv"), int8=int8)
-        y = self.add("MultiHeadAttention", *self.add("Split", y, outputs=3, axis=2), num_heads=HEADS, domain=RUNTIME)
+        y = self.add("MultiHeadAttention", *self.add("Split", y, outputs=3, axis=2), num_heads=heads, domain=RUNTIME)
         x = self.add("Add", x, self.linear(y, f"{name}.self_attn.out_proj", int8=False))
         y = self.add("LayerNormalization", x, *self.parameters(f"{name}.final_layer_norm"))
         y = self.add("Gelu", self.linear(y, f"{name}.fc1", int8=int8), domain=RUNTIME)
-        return self.add("Add", x, self.linear(y, f"{name}.fc2", int8=int8 and number < CALM_LAYERS))
+        return self.add("Add", x, self.linear(y, f"{name}.fc2", int8=int8 and calm))
 
 
-def build_graph(checkpoint: Mapping[str, np.ndarray], *, int8: bool = True) -> bytes:
-    """The serialised graph. With `int8`, the matrix products that bear it run in 8 bits, which saves a third."""
-    graph = _Graph({name.removeprefix("model.encoder."): array for name, array in checkpoint.items()})
+def build_graph(weights: Mapping[str, np.ndarray], heads: int, layers: int, calm_layers: int, *, int8: bool) -> bytes:
+    """The serialised graph. With `int8`, the matrix products that bear it run in 8 bits, which saves a third.
+
+    After the `calm_layers`, a few huge activations leave no 8-bit resolution for the others in a layer's last product.
+    """
+    graph = _Graph(weights)
     x = "log_mel"
     for name, stride in (("conv1", 1), ("conv2", 2)):
         x = graph.add("Conv", x, *graph.parameters(name), pads=[1, 1], strides=[stride])
@@ -67,9 +68,9 @@ def build_graph(checkpoint: Mapping[str, np.ndarray], *, int8: bool = True) -> b
     length = graph.add("Shape", x, start=1, end=2)
     x = graph.add("Add", x, graph.add("Slice", graph.weights["embed_positions.weight"], np.zeros(1, "i8"), length))
     ends = ["log_mel"]
-    for number in range(LAYERS):
-        ends.append(x := graph.layer(x, number, int8))
-    source, *layers = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, None]) for name in ends)
-    body = helper.make_graph(graph.nodes, "whisper-tiny encoder", [source], layers, graph.constants)
+    for number in range(layers):
+        ends.append(x := graph.layer(x, number, heads, int8, calm=number < calm_layers))
+    source, *outputs = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, None]) for name in ends)
+    body = helper.make_graph(graph.nodes, "whisper encoder", [source], outputs, graph.constants)
     operators = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
     return helper.make_model(body, opset_imports=operators, ir_version=8).SerializeToString()

@@ -10,9 +10,10 @@ from typing import Annotated
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.encoder import FRAME, Block, encoder_frames
+from phonoflu.acoustics.encoder import encoder_frames
 from phonoflu.acoustics.sequences import true_runs
 from phonoflu.annotation.tiers import Candidate, Interval, IntervalTier
+from phonoflu.networks.encoder import FRAME, Block
 from phonoflu.networks.model_file import once_per_file
 from phonoflu.stages.fillers_head import features, load_head, probabilities
 from phonoflu.stages.ranges import Range

@@ -181,10 +181,10 @@ def _prepared(plan: Plan) -> Plan:
     unavailable = {}
     for stage in plan.stages:
         if "encoder_folder" in (options := plan.options(stage)):
-            from phonoflu.networks.encoder_cache import prepare_encoder
+            from phonoflu.networks.encoder import WHISPER_TINY
 
             try:
-                prepare_encoder(options["encoder_folder"])
+                WHISPER_TINY.prepare(options["encoder_folder"])
             except UnavailableError as error:
                 unavailable[stage] = str(error)
     ready = replace(plan, unavailable=unavailable, compared=tuple(map(_prepared, plan.compared)))

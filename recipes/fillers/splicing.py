@@ -12,8 +12,8 @@ import numpy as np
 import soxr
 
 from phonoflu.acoustics.audio import RATE
-from phonoflu.acoustics.encoder_input import SPEECH_RMS, speech_gain
 from phonoflu.annotation.tiers import Interval
+from phonoflu.networks.encoder_input import SPEECH_RMS, speech_gain
 from recipes.degrade import reverberate
 from recipes.fillers import asides
 from recipes.fillers import hesitations as made

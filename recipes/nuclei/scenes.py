@@ -9,8 +9,8 @@ import soxr
 from phonoflu.acoustics.amplitude import STEP
 from phonoflu.acoustics.audio import RATE
 from phonoflu.acoustics.bands import band_power, speech_level
-from phonoflu.acoustics.encoder_input import SPEECH_RMS, speech_gain
 from phonoflu.acoustics.vowel_network import network_input
+from phonoflu.networks.encoder_input import SPEECH_RMS, speech_gain
 from recipes.degrade import random_channel
 from recipes.nuclei.sounds import held_vowel, pause_noise
 from recipes.nuclei.targets import SPEECH, Piece, no_speech, one_syllable

@@ -1,15 +1,19 @@
 """The encoder against its publisher's implementation, and its independence of how a recording is framed."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from phonoflu.acoustics import encoder
 from phonoflu.acoustics.audio import RATE, Audio
-from phonoflu.acoustics.encoder import FRAME, encoder_frames, open_session
-from phonoflu.acoustics.encoder_input import MEL_FLOOR, MEL_WINDOW, log_mel, speech_gain
+from phonoflu.acoustics.encoder import encoder_frames
 from phonoflu.annotation.tiers import Interval
-from phonoflu.networks.encoder_cache import download_weights
-from phonoflu.networks.encoder_graph import build_graph
+from phonoflu.networks import encoder
+from phonoflu.networks.downloads import CACHE_VARIABLE, WEIGHTS
+from phonoflu.networks.encoder import FRAME, WHISPER_TINY, Encoder
+from phonoflu.networks.encoder_input import MEL_FLOOR, MEL_WINDOW, log_mel, speech_gain
+from phonoflu.networks.runtime import open_session
+from phonoflu.support.files import file_digest
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +41,9 @@ def test_the_spectrogram_is_the_publishers(speech):
 
 def test_the_graph_computes_what_the_publishers_implementation_does(speech):
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
-    from safetensors.numpy import load_file
     from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
-    weights = {
-        k.removeprefix("model.encoder."): v for k, v in load_file(download_weights()).items() if ".encoder." in k
-    }
+    weights = WHISPER_TINY.checkpoint.arrays(prefix="model.encoder.")
     spectrogram = log_mel(speech * speech_gain([speech]))[None, :, :700]
     config = transformers.WhisperConfig(
         d_model=384, encoder_layers=4, encoder_attention_heads=6, encoder_ffn_dim=1536, max_source_positions=350
@@ -56,11 +57,33 @@ def test_the_graph_computes_what_the_publishers_implementation_does(speech):
             x[0].numpy() for x in reference(torch.tensor(spectrogram), output_hidden_states=True).hidden_states[1:]
         ]
 
-    exact = open_session(build_graph(weights, int8=False)).run(None, {"log_mel": spectrogram})
-    shipped = open_session(encoder.prepare_encoder()).run(None, {"log_mel": spectrogram})
+    exact = open_session(WHISPER_TINY.build(int8=False)).run(None, {"log_mel": spectrogram})
+    shipped = open_session(WHISPER_TINY.prepare()).run(None, {"log_mel": spectrogram})
     for wanted, in_float, in_int8 in zip(theirs, exact, shipped, strict=True):
         np.testing.assert_allclose(in_float[0], wanted, atol=5e-3, rtol=1e-3)
         assert likeness(in_int8[0], wanted) > 0.98
+
+
+def test_an_encoder_of_another_size_is_loaded_beside_the_first(speech, tmp_path, monkeypatch):
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    from safetensors.torch import save_file
+    from transformers.models.whisper.modeling_whisper import WhisperEncoder
+
+    torch.manual_seed(0)
+    sizes = {"d_model": 32, "encoder_layers": 3, "encoder_attention_heads": 2, "encoder_ffn_dim": 64, "init_std": 0.1}
+    reference = WhisperEncoder(transformers.WhisperConfig(**sizes)).eval()
+    save_file({f"model.encoder.{k}": v for k, v in reference.state_dict().items()}, weights := tmp_path / WEIGHTS)
+    checkpoint = replace(WHISPER_TINY.checkpoint, repository="made/up", sha256=file_digest(weights))
+    other = Encoder(checkpoint, width=32, heads=2, layers=3, calm_layers=3)
+    last_layer(Audio.from_samples(speech))
+    monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path))
+
+    (block,) = other.frames(speech, folder=str(tmp_path))
+    assert [layer.shape[1] for layer in block.layers] == [32] * 3
+    spectrogram, reference.layer_norm = log_mel(np.resize(speech, 30 * RATE + 240))[None], torch.nn.Identity()
+    theirs = reference(torch.tensor(spectrogram)).last_hidden_state.detach()
+    ours = open_session(other.build(str(tmp_path), int8=False)).run(None, {"log_mel": spectrogram})[-1]
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)
 
 
 @pytest.mark.parametrize("change", [lambda x: x / 300, lambda x: x + 0.2, lambda x: np.pad(x, (50_123, 7_777))])

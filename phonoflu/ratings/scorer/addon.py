@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.encoder import ENCODER_VERSION
 from phonoflu.annotation.tiers import Tier
+from phonoflu.networks.encoder import WHISPER_TINY
 from phonoflu.networks.model_file import load_model, locate_model, once_per_file
 from phonoflu.pipeline.addon import ModelResult
 from phonoflu.ratings.scorer.network import TOP, Weights, score_steps
@@ -15,7 +15,7 @@ from phonoflu.ratings.scorer.steps import phrases_of, speech_steps
 from phonoflu.support.errors import UsageError
 
 KIND = "scorer"
-VERSION = f"1/{ENCODER_VERSION}"
+VERSION = f"1/{WHISPER_TINY.version}"
 """Of the steps and the networks' design. A model of another version is refused."""
 SCORES = ("fluency_score", "pronunciation_score")
 MIN_SPEECH = 0.5  # seconds: no sentence that the scorer was trained on has less

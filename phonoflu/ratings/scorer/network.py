@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from phonoflu.networks.convolutions import Layer, logistic, run_blocks
+
 DILATIONS = (1, 2, 4, 8, 16)
 CONTEXT = sum(DILATIONS)
 CLIP = 5.0  # standard deviations: a few of the encoder's channels spike
@@ -40,35 +42,20 @@ def score_steps(blocks: Iterable[np.ndarray], weights: Weights) -> np.ndarray | 
 def network_scores(blocks: Iterable[np.ndarray], weights: Weights) -> np.ndarray | None:
     """The members' mean scores for standardised steps."""
     sums = []
-    inputs = (np.maximum(_dense(steps, weights["input"], weights["input_bias"]), 0) for steps in blocks)
-    for hidden, kept in _with_context(inputs):
-        for layer, dilation in enumerate(DILATIONS):
-            padded = np.pad(hidden, ((0, 0), (dilation, dilation), (0, 0)))
-            around = np.concatenate([padded[:, : -2 * dilation], hidden, padded[:, 2 * dilation :]], axis=2)
-            change = _dense(around, weights["context"][:, layer], weights["context_bias"][:, layer])
-            hidden = hidden + np.maximum(change, 0)
-        outputs = _dense(hidden[:, kept], weights["output"], weights["output_bias"]).astype(float)
-        values, gates = np.split(outputs, 2, axis=2)
-        sums.append([(values * _logistic(gates)).sum(axis=1), _logistic(gates).sum(axis=1)])
-    return TOP * _logistic(np.divide(*np.sum(sums, axis=0))).mean(axis=0) if sums else None
+    for outputs in run_blocks(_layers(weights), blocks):
+        values, gates = np.split(outputs.astype(float), 2, axis=2)
+        sums.append([(values * logistic(gates)).sum(axis=1), logistic(gates).sum(axis=1)])
+    return TOP * logistic(np.divide(*np.sum(sums, axis=0))).mean(axis=0) if sums else None
 
 
-def _with_context(blocks: Iterator[np.ndarray]) -> Iterator[tuple[np.ndarray, slice]]:
-    """Overlapping stretches of members x steps x channels, and the part of each that has all its context."""
-    held, done = next(blocks, None), 0
-    if held is None:
-        return
-    for block in blocks:
-        if held.shape[1] > 2 * CONTEXT:
-            yield held, slice(done, -CONTEXT)
-            held, done = held[:, -2 * CONTEXT :], CONTEXT
-        held = np.concatenate([held, block], axis=1)
-    yield held, slice(done, None)
-
-
-def _dense(x: np.ndarray, matrices: np.ndarray, biases: np.ndarray) -> np.ndarray:
-    return x @ matrices + biases[:, None]
-
-
-def _logistic(x: np.ndarray) -> np.ndarray:
-    return np.exp(-np.logaddexp(0, -x))
+def _layers(weights: Weights) -> list[Layer]:
+    members, layers, _, width = weights["context"].shape
+    matrices, biases = weights["context"].reshape(members, layers, 3, width, width), weights["context_bias"][:, :, None]
+    return [
+        Layer.dense(weights["input"], weights["input_bias"][:, None], "output"),
+        *(
+            Layer(matrices[:, n], biases[:, n], step, rectify="output", residual=True)
+            for n, step in enumerate(DILATIONS)
+        ),
+        Layer.dense(weights["output"], weights["output_bias"][:, None]),
+    ]

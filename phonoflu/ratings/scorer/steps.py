@@ -7,9 +7,10 @@ import numpy as np
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.encoder import encoder_frames
 from phonoflu.annotation.tiers import Interval, IntervalTier, Tier
+from phonoflu.networks.encoder import WHISPER_TINY
 from phonoflu.stages.phrases_adaptive import find_phrases
 
-LAYERS, CHANNELS = 4, 384
+LAYERS, CHANNELS = WHISPER_TINY.layers, WHISPER_TINY.width
 FRAMES_PER_STEP = 4
 EDGE = 0.1  # seconds heard before the first phrase and after the last
 REACH = 0.5  # seconds heard on each side of a pause: a longer silence may be someone else's turn

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.encoder import FRAME, prepare_encoder
 from phonoflu.agreement.bootstrap import bootstrap, event_statistics, pooled
 from phonoflu.agreement.matching import Counts, match_overlap
 from phonoflu.agreement.sources import group_column
 from phonoflu.annotation.tiers import Interval
 from phonoflu.evaluation.splits import assign_folds, splits
+from phonoflu.networks.encoder import FRAME, WHISPER_TINY
 from phonoflu.networks.model_file import SUFFIX
 from phonoflu.stages.fillers_encoder import THRESHOLD, accepted
 from phonoflu.stages.fillers_head import KIND, Head, load_head, save_head
@@ -55,7 +55,7 @@ def train_fillers(
     _check(Path(out), folds)
     listed, skipped = find_labelled([inputs] if isinstance(inputs, str | Path) else inputs, tier, labels)
     column = group_column([one.source for one in listed], group)
-    prepare_encoder(encoder_folder)
+    WHISPER_TINY.prepare(encoder_folder)
     shipped = load_head(KIND)
     # Windows cannot delete a file that is still mapped.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

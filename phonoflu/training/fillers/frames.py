@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.encoder import FRAME, encoder_frames
+from phonoflu.acoustics.encoder import encoder_frames
 from phonoflu.annotation.tiers import Candidate, Interval
+from phonoflu.networks.encoder import FRAME
 from phonoflu.stages.fillers_encoder import stretches, weigh
 from phonoflu.stages.fillers_head import FEATURES, Head, probabilities
 

@@ -5,8 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from phonoflu.acoustics.audio import RATE
-
+RATE = 16_000  # Whisper's, and that of `Audio.samples`
 MEL_BANDS, MEL_WINDOW, MEL_HOP = 80, 400, 160
 MEL_FLOOR = 10**-6.5  # Whisper's lies 80 dB below each window's maximum; this is that for speech at SPEECH_RMS
 SPEECH_RMS = 0.08

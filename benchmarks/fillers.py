@@ -44,7 +44,7 @@ def pooled_f1(pairs: Iterable[tuple[Sequence[Interval], Sequence[Interval]]]) ->
 
 def f1_at(threshold: float, scored: Agreement) -> str:
     return pooled_f1(
-        (one.matched.reference, accepted(one.source.candidates.get(STAGE, ()), threshold)) for one in scored.scored
+        (one.matched.reference, accepted(one.file.candidates.get(STAGE, ()), threshold)) for one in scored.scored
     )
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from benchmarks.common import corpus, cpu_seconds, print_markdown, reference, run_stage
 from phonoflu.acoustics.audio import RATE, Audio
-from phonoflu.agreement.bootstrap import bootstrap, event_statistics
 from phonoflu.agreement.matching import Counts, instants, match_near
 from phonoflu.annotation.tiers import Interval, PointTier
+from phonoflu.evaluation.metrics import event_statistics
+from phonoflu.evaluation.uncertainty import bootstrap_counts
 from phonoflu.stages.nuclei_network import find_nuclei
 from phonoflu.stages.phrases_adaptive import find_phrases
 from recipes.degrade import add_noise, coloured_noise, reverberate, telephone, through_codec
@@ -54,7 +55,9 @@ def native_rows() -> Iterator[list[str]]:
         sounds = [degrade(samples, rng) for samples in clean]
         for preset in PRESETS:
             counts = vowel_counts(sounds, vowels, preset)
-            low, high = bootstrap(np.array(counts), event_statistics, [r.columns["speaker"] for r in recordings])["f1"]
+            low, high = bootstrap_counts(
+                np.array(counts), event_statistics, [r.columns["speaker"] for r in recordings]
+            )["f1"]
             total = Counts.pooled(counts)
             shares = f"{total.precision:.3f}", f"{total.recall:.3f}", f"{total.f1:.3f} ({low:.2f} to {high:.2f})"
             yield [condition, f"`{preset}`", *shares, *_mean_errors(count_errors(counts))]

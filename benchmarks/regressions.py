@@ -9,9 +9,9 @@ from typing import Any
 import phonoflu
 from benchmarks.common import MANIFESTS, print_markdown
 from phonoflu.corpus.manifests import read_manifest
+from phonoflu.ratings.dataset import Target
 from phonoflu.ratings.fit import fit_ratings
 from phonoflu.ratings.listeners.reliability import rater_reliability
-from phonoflu.ratings.study import Target
 from phonoflu.ratings.wording import reliability_sections
 
 CORPUS = "speechocean762"

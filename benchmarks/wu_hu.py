@@ -13,10 +13,10 @@ from phonoflu.evaluation.methods.fitting import WITHIN, Recipe
 from phonoflu.evaluation.metrics import score_metrics
 from phonoflu.ratings import experiment
 from phonoflu.ratings.candidates import Candidate, Features, build_candidates
+from phonoflu.ratings.dataset import Dataset, Target, load_dataset
 from phonoflu.ratings.experiment import Protocol
 from phonoflu.ratings.features.matrix import Matrix
 from phonoflu.ratings.features.windows import PAPER_SPEEDS
-from phonoflu.ratings.study import Study, Target, load_study
 
 MFCCS = (5, 10, 12, 20)
 TABLES_2_AND_3 = {  # the paper's accuracy with 20 MFCCs alone, and with all 23 features
@@ -35,35 +35,35 @@ PROTOCOLS = ("random", "grouped")
 FEWER_FOLDS = 5  # for the networks and the larger corpus
 
 
-def extract(study: Study, features: Features) -> tuple[Study, Candidate]:
-    study, (candidate,) = build_candidates(study, features, [], Recipe("linear"), None, None)
-    return study, candidate
+def extract(dataset: Dataset, features: Features) -> tuple[Dataset, Candidate]:
+    dataset, (candidate,) = build_candidates(dataset, features, [], Recipe("linear"), None, None)
+    return dataset, candidate
 
 
-def predictions(study: Study, matrix: Matrix, recipe: Recipe, folds: int) -> list[np.ndarray]:
-    return [experiment.hold_out(study, matrix, recipe, Protocol(name, folds)).recordings for name in PROTOCOLS]
+def predictions(dataset: Dataset, matrix: Matrix, recipe: Recipe, folds: int) -> list[np.ndarray]:
+    return [experiment.hold_out(dataset, matrix, recipe, Protocol(name, folds)).recordings for name in PROTOCOLS]
 
 
-def accuracies(study: Study, matrix: Matrix, recipe: Recipe, folds: int = FEWER_FOLDS) -> str:
-    return " / ".join(f"{100 * np.mean(said == study.y):.1f}" for said in predictions(study, matrix, recipe, folds))
+def accuracies(dataset: Dataset, matrix: Matrix, recipe: Recipe, folds: int = FEWER_FOLDS) -> str:
+    return " / ".join(f"{100 * np.mean(said == dataset.y):.1f}" for said in predictions(dataset, matrix, recipe, folds))
 
 
-def r_squared(study: Study, found: Sequence[np.ndarray], rows: Any = slice(None)) -> str:
-    return " / ".join(f"{score_metrics(study.y[rows], said[rows])['r2']:z.2f}" for said in found)
+def r_squared(dataset: Dataset, found: Sequence[np.ndarray], rows: Any = slice(None)) -> str:
+    return " / ".join(f"{score_metrics(dataset.y[rows], said[rows])['r2']:z.2f}" for said in found)
 
 
 def fluency_tables(out: Path) -> None:
-    study, candidate = extract(load_study(out, Target("level"), "conversation"), Features(["mfcc23"]))
+    dataset, candidate = extract(load_dataset(out, Target("level"), "conversation"), Features(["mfcc23"]))
     whole = candidate.matrix
     matrices = [*(replace(whole, x=whole.x[:, :count]) for count in MFCCS), whole]
-    print(f"Tables 2 and 3: accuracy (%) on {len(study.y)} clips, random split / unseen conversations\n")
+    print(f"Tables 2 and 3: accuracy (%) on {len(dataset.y)} clips, random split / unseen conversations\n")
     print_markdown(
         ["Method", *(f"{count} MFCCs" for count in MFCCS), "The paper, 20", "All 23", "The paper, 23"],
         (
             [f"`{method}`", *cells[:-1], alone, cells[-1], full]
             for method, (alone, full) in TABLES_2_AND_3.items()
             for folds in [FEWER_FOLDS if method in ("cnn", "rnn") else Protocol().folds]
-            for cells in [[accuracies(study, matrix, Recipe(method), folds) for matrix in matrices]]
+            for cells in [[accuracies(dataset, matrix, Recipe(method), folds) for matrix in matrices]]
         ),
     )
 
@@ -71,43 +71,43 @@ def fluency_tables(out: Path) -> None:
 def feature_sets(out: Path) -> None:
     rows, protocol = [], Protocol()
     for name in ("mfcc23", "spectral34", "measures", "encoder"):
-        study, candidate = extract(load_study(out, Target("level"), "conversation"), Features([name]))
-        held = experiment.hold_out(study, candidate.matrix, candidate.recipe, protocol)
-        found = experiment.held_out_figures(study, candidate.matrix, held, protocol)
+        dataset, candidate = extract(load_dataset(out, Target("level"), "conversation"), Features([name]))
+        held = experiment.hold_out(dataset, candidate.matrix, candidate.recipe, protocol)
+        found = experiment.held_out_figures(dataset, candidate.matrix, held, protocol)
         interval = "{:.0%} to {:.0%}".format(*found["interval"])
         speakers = f"{found['per_speaker']['accuracy']:.0%} of {found['per_speaker']['n']}"
         rows.append([f"`{name}`, `{candidate.recipe.method}`", f"{found['accuracy']:.1%}", interval, speakers])
     rows.append(
-        ["the commonest level", f"{experiment.baselines(study, protocol)['commonest']['accuracy']:.1%}", "", ""]
+        ["the commonest level", f"{experiment.baselines(dataset, protocol)['commonest']['accuracy']:.1%}", "", ""]
     )
     print("Each feature set with its default method, on unseen conversations\n")
     print_markdown(["Model", "Clips", "95% interval", "Speakers"], rows)
 
 
-def subset(study: Study) -> Study:
+def subset(dataset: Dataset) -> Dataset:
     """The first sentences of evenly spaced speakers."""
-    speakers, table = np.unique(study.groups), study.table
+    speakers, table = np.unique(dataset.groups), dataset.table
     chosen = speakers[np.linspace(0, len(speakers) - 1, SUBSET_SPEAKERS).astype(int)]
-    kept = np.isin(study.groups, chosen) & (table.groupby("speaker").cumcount() < SUBSET_SENTENCES)
-    return study.without(dict.fromkeys(table.index[~kept], "not in the subset"))
+    kept = np.isin(dataset.groups, chosen) & (table.groupby("speaker").cumcount() < SUBSET_SENTENCES)
+    return dataset.without(dict.fromkeys(table.index[~kept], "not in the subset"))
 
 
 def pronunciation_tables(out: Path) -> None:
     plain = Features(["spectral34"])
-    scores, everything = extract(load_study(out, Target("accuracy")), plain)
+    scores, everything = extract(load_dataset(out, Target("accuracy")), plain)
     variants = (plain, replace(plain, speeds=PAPER_SPEEDS), replace(plain, speeds=PAPER_SPEEDS, shift=SHIFT))
     sets = [(scores, everything), *(extract(subset(scores), features) for features in variants)]
-    levels = [(study.as_levels(CUTOFFS), candidate.matrix) for study, candidate in sets]
-    for study, matrix in levels:
-        shares = np.bincount(study.y.astype(int)) / len(study.y)
-        print(f"{len(study.y)} sentences, {len(matrix.x)} windows; levels' shares {shares.round(3)}")
+    levels = [(dataset.as_levels(CUTOFFS), candidate.matrix) for dataset, candidate in sets]
+    for dataset, matrix in levels:
+        shares = np.bincount(dataset.y.astype(int)) / len(dataset.y)
+        print(f"{len(dataset.y)} sentences, {len(matrix.x)} windows; levels' shares {shares.round(3)}")
     print("\nTables 5 and 6: accuracy (%), random split / unseen speakers\n")
     print_markdown(
         ["Method", "All", "The paper", "Subset", "With speeds", "With speeds and shift", "The paper, augmented"],
         (
             [f"`{method}`", cells[0], first, *cells[1:], augmented]
             for method, (first, augmented) in TABLES_5_AND_6.items()
-            for cells in [[accuracies(study, matrix, Recipe(method)) for study, matrix in levels]]
+            for cells in [[accuracies(dataset, matrix, Recipe(method)) for dataset, matrix in levels]]
         ),
     )
 
@@ -115,8 +115,8 @@ def pronunciation_tables(out: Path) -> None:
 
     def regression_row(method: str) -> list[object]:
         direct = [
-            r_squared(study, predictions(study, each.matrix, Recipe(method), FEWER_FOLDS))
-            for study, each in (*sets[:2], sets[-1])
+            r_squared(dataset, predictions(dataset, each.matrix, Recipe(method), FEWER_FOLDS))
+            for dataset, each in (*sets[:2], sets[-1])
         ]
         within = predictions(few, some.matrix, Recipe(WITHIN + method, cutoffs=CUTOFFS), FEWER_FOLDS)
         return [f"`{method}`", direct[0], TABLE_7[method], *direct[1:], r_squared(few, within)]
@@ -129,7 +129,7 @@ def pronunciation_tables(out: Path) -> None:
     within_true_classes(scores, everything.matrix, levels[0][0])
 
 
-def within_true_classes(scores: Study, matrix: Matrix, levels: Study) -> None:
+def within_true_classes(scores: Dataset, matrix: Matrix, levels: Dataset) -> None:
     """Table 8 as the paper has it. No new recording can be scored so, because its class is not known."""
     found = {method: np.zeros((len(PROTOCOLS), len(scores.y))) for method in TABLE_7}
     classes = [levels.y == code for code in range(len(levels.levels))]

@@ -25,7 +25,7 @@ _NAMES_IN = {
     "ratings.fit": ("fit_ratings",),
     "ratings.listeners.reliability": ("rater_reliability",),
     "ratings.marking": ("mark_windows",),
-    "ratings.study": ("Target",),
+    "ratings.dataset": ("Target",),
     "exports.writing": ("export",),
     "report.refresh": ("update_report",),
     "training.fillers.adapt": ("train_fillers",),

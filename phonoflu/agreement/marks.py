@@ -26,19 +26,19 @@ def mark_disagreements(agreement: Agreement, into: str | Path | None = None) -> 
     Returns the files that were left alone, because someone has edited the tier (or the copy) since it was written.
     """
     name = marks_name(agreement)
-    tiers = [(one.source, marks_tier(name, one.matched)) for one in agreement.scored]
+    tiers = [(one.file, marks_tier(name, one.matched)) for one in agreement.scored]
     if into is None:
         check_destination(agreement.folder, into)
         with locked(agreement.folder), open_ledger(agreement.folder / RECORDS_FOLDER / "marks") as ledger:
-            for source, tier in tiers:
-                change = partial(ledger.put_tier, tier=tier, key=source.id, path=source.textgrid)
-                update_textgrid(source.textgrid, change)
+            for file, tier in tiers:
+                change = partial(ledger.put_tier, tier=tier, key=file.id, path=file.textgrid)
+                update_textgrid(file.textgrid, change)
     else:
         check_destination(agreement.folder, Path(into))
         with open_ledger(Path(into)) as ledger:
-            for source, tier in tiers:
-                grid = read_textgrid(source.textgrid)
-                ledger.write(f"{source.id}.TextGrid", format_textgrid(replace(grid, tiers=[*grid.tiers, tier])))
+            for file, tier in tiers:
+                grid = read_textgrid(file.textgrid)
+                ledger.write(f"{file.id}.TextGrid", format_textgrid(replace(grid, tiers=[*grid.tiers, tier])))
     return list(dict.fromkeys(ledger.kept))
 
 
@@ -48,8 +48,8 @@ def check_destination(folder: Path, into: Path | None) -> None:
         raise UsageError(f"{folder} is no output folder, and inputs are never changed. Use --mark-into FOLDER.")
     if into is None:
         return
-    source, target = folder.resolve(), into.resolve()
-    if target.is_relative_to(source) or target == (source.parent if source.is_file() else source):
+    scored, target = folder.resolve(), into.resolve()
+    if target.is_relative_to(scored) or target == (scored.parent if scored.is_file() else scored):
         raise UsageError(f"The copies cannot go into {into}, among the TextGrids that are scored. Name another folder.")
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from phonoflu.agreement.comparison import Comparison
 from phonoflu.agreement.events import Matched, events_of, find_tiers, in_turns, match_tiers
+from phonoflu.agreement.files import AnnotatedFile
 from phonoflu.agreement.matching import Counts
-from phonoflu.agreement.sources import Source
 from phonoflu.agreement.syllables import Syllables, marked, syllable_scores
 from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier, fold
@@ -18,7 +18,7 @@ from phonoflu.support.errors import InputError, UsageError
 class Scored:
     """`tier` is the name of the tier that was scored; `phonation_time` is None without a tier of phrases."""
 
-    source: Source
+    file: AnnotatedFile
     tier: str
     matched: Matched
     duration: float
@@ -30,9 +30,9 @@ class Scored:
         return Counts.of(self.matched.reference, self.matched.found, self.matched.pairs)
 
 
-def score_recording(source: Source, grid: Grid, comparison: Comparison) -> Scored:
+def score_recording(file: AnnotatedFile, grid: Grid, comparison: Comparison) -> Scored:
     """Raises `InputError`, whose text is the reason, for a recording that cannot take part."""
-    tier = grid.find(comparison.tier) or _unchecked_automatic(source, grid, comparison.tier)
+    tier = grid.find(comparison.tier) or _unchecked_automatic(file, grid, comparison.tier)
     references = find_tiers(grid, comparison.reference)
     if not references:
         raise InputError(f"no tier {' or '.join(map(repr, comparison.reference))}")
@@ -43,36 +43,36 @@ def score_recording(source: Source, grid: Grid, comparison: Comparison) -> Score
     if not tier or not references:
         raise InputError(f"no tier '{comparison.tier}'")
     # What was said outside the analysed turns cannot have been missed; two people's tiers are compared whole.
-    automatic = {name.split(" (")[0] for name in (tier.name, *(one.name for one in references))} & source.roles.keys()
-    turns = source.turns if automatic else None
+    automatic = {name.split(" (")[0] for name in (tier.name, *(one.name for one in references))} & file.roles.keys()
+    turns = file.turns if automatic else None
     whole = Interval(grid.start, grid.end)
-    phrases = grid.find(source.roles.get("phrases", "phrases"))
+    phrases = grid.find(file.roles.get("phrases", "phrases"))
     return Scored(
-        source,
+        file,
         tier.name,
         match_tiers(references, tier, comparison, turns),
         sum(turn.duration for turn in within(turns, whole)) if turns else whole.duration,
         sum(phrase.duration for phrase in phrases.labelled) if isinstance(phrases, IntervalTier) else None,
-        _by_syllable(source, grid, references, tier, comparison),
+        _by_syllable(file, grid, references, tier, comparison),
     )
 
 
-def _unchecked_automatic(source: Source, grid: Grid, name: str) -> Tier | None:
+def _unchecked_automatic(file: AnnotatedFile, grid: Grid, name: str) -> Tier | None:
     """Until someone checks it, the tier 'NAME (auto)' is called NAME."""
     stage = name.removesuffix(AUTO)
-    return grid.find(stage) if source.roles.get(stage) == stage and stage not in source.checked else None
+    return grid.find(stage) if file.roles.get(stage) == stage and stage not in file.checked else None
 
 
 def _by_syllable(
-    source: Source, grid: Grid, references: list[Tier], tier: Tier, comparison: Comparison
+    file: AnnotatedFile, grid: Grid, references: list[Tier], tier: Tier, comparison: Comparison
 ) -> Syllables | None:
-    syllables = _syllables(source, grid, tier, comparison)
+    syllables = _syllables(file, grid, tier, comparison)
     if syllables is None:
         return None
-    reference = [event for one in references for event in in_turns(events_of(one, comparison.labels), source.turns)]
+    reference = [event for one in references for event in in_turns(events_of(one, comparison.labels), file.turns)]
     found = events_of(tier, comparison.tier_labels)
     # A detector that weighed nothing has left no candidates; a tier with events and no candidates is a person's.
-    candidates = source.candidates.get(tier.name, None if found else ())
+    candidates = file.candidates.get(tier.name, None if found else ())
     return Syllables(
         marked(syllables, reference, comparison.margin),
         marked(syllables, found, comparison.margin),
@@ -80,7 +80,7 @@ def _by_syllable(
     )
 
 
-def _syllables(source: Source, grid: Grid, tier: Tier, comparison: Comparison) -> list[Interval] | None:
+def _syllables(file: AnnotatedFile, grid: Grid, tier: Tier, comparison: Comparison) -> list[Interval] | None:
     """The syllables that were named or, for a tier of filled pauses, those of the same analysis."""
     if comparison.syllables:
         if not (found := grid.find(comparison.syllables)):
@@ -89,7 +89,7 @@ def _syllables(source: Source, grid: Grid, tier: Tier, comparison: Comparison) -
         found = tier
     elif named := re.fullmatch(r"filled_pauses( \(.+\))?", tier.name):
         compared = named[1] not in (None, AUTO) and grid.find(f"syllables{named[1]}")
-        found = compared or grid.find(source.roles.get("syllables", "syllables"))
+        found = compared or grid.find(file.roles.get("syllables", "syllables"))
     else:
         found = None
     if found is None:

@@ -9,8 +9,8 @@ from typing import Any
 
 from phonoflu.agreement.comparison import Comparison
 from phonoflu.agreement.events import events_of, find_tiers
+from phonoflu.agreement.files import AnnotatedFile, group_column, list_files, selected
 from phonoflu.agreement.recording import Scored, score_recording
-from phonoflu.agreement.sources import Source, group_column, list_sources, selected
 from phonoflu.agreement.summary import recording_rows, summarize
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Grid, fold
@@ -65,23 +65,23 @@ def agree(folder: str | Path, reference: str | Sequence[str], tier: str, **optio
         where: conditions "COLUMN=VALUE" that a recording must meet.
     """
     comparison = Comparison((reference,) if isinstance(reference, str) else tuple(reference), tier, **options)
-    return compare(Path(folder), list_sources(Path(folder)), comparison)
+    return compare(Path(folder), list_files(Path(folder)), comparison)
 
 
-def compare(folder: Path, sources: Sequence[Source], comparison: Comparison) -> Agreement:
-    """`agree`, for sources that are listed already."""
-    sources = selected(sources, comparison.where)
-    group = group_column(sources, comparison.group)
+def compare(folder: Path, files: Sequence[AnnotatedFile], comparison: Comparison) -> Agreement:
+    """`agree`, for files that are listed already."""
+    files = selected(files, comparison.where)
+    group = group_column(files, comparison.group)
     scored, skipped, seen = [], [], _Seen(comparison)
-    for source in sources:
+    for file in files:
         try:
-            if not source.textgrid.is_file():
+            if not file.textgrid.is_file():
                 raise InputError("no TextGrid")
-            grid = read_textgrid(source.textgrid)
+            grid = read_textgrid(file.textgrid)
             seen.add(grid)
-            scored.append(score_recording(source, grid, comparison))
+            scored.append(score_recording(file, grid, comparison))
         except InputError as error:
-            skipped.append({"id": source.id, "reason": str(error)})
+            skipped.append({"id": file.id, "reason": str(error)})
     seen.check(scored, skipped)
     rows = recording_rows(scored)
     summary = {
@@ -133,7 +133,7 @@ class _Seen:
 
 
 def _notes(scored: Sequence[Scored]) -> list[str]:
-    checked = Counter(one.tier for one in scored if one.source.checked.get(one.tier) == "corrected")
+    checked = Counter(one.tier for one in scored if one.file.checked.get(one.tier) == "corrected")
     return [
         f"'{tier}' was corrected by hand in {count} of these recordings. To score the detector, name '{tier}{AUTO}'."
         for tier, count in checked.items()

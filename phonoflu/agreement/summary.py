@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from phonoflu.agreement.bootstrap import bootstrap, event_statistics, pooled
 from phonoflu.agreement.matching import Counts
 from phonoflu.agreement.recording import Scored
 from phonoflu.agreement.syllables import summarize_syllables
+from phonoflu.evaluation.metrics import event_statistics, pooled
+from phonoflu.evaluation.uncertainty import bootstrap_counts
 from phonoflu.measures.spread import ratio
 
 QUANTITIES = {"count": "Count", "rate": "Rate per second", "share": "Share of time"}
@@ -18,13 +19,13 @@ MIN_RECORDINGS_TO_CORRELATE = 3
 
 def summarize(scored: Sequence[Scored], rows: Sequence[dict[str, Any]], group: str | None) -> dict[str, Any]:
     """`rows` come from `recording_rows`. A recording with an empty `group` cell is a group of its own."""
-    groups: list[Hashable] = [one.source.columns.get(group or "") or (one.source.id,) for one in scored]
+    groups: list[Hashable] = [one.file.columns.get(group or "") or (one.file.id,) for one in scored]
     counts = np.array([one.counts for one in scored])
     syllables = [one.syllables for one in scored if one.syllables is not None]
     return {
         **pooled(counts, event_statistics),
         **dict(zip(Counts._fields, counts.sum(axis=0).tolist(), strict=True)),
-        "intervals": bootstrap(counts, event_statistics, groups),
+        "intervals": bootstrap_counts(counts, event_statistics, groups),
         "matching": "; ".join(dict.fromkeys(one.matched.rule for one in scored)),
         "recordings": len(scored),
         "resampled": group or "recording",
@@ -41,7 +42,7 @@ def recording_rows(scored: Sequence[Scored]) -> list[dict[str, Any]]:
     rows, have_phrases = [], _have_phrases(scored)
     for one in scored:
         time = (one.phonation_time or 0.0) if have_phrases else one.duration
-        row: dict[str, Any] = {"id": one.source.id, **one.counts._asdict(), "time_s": time}
+        row: dict[str, Any] = {"id": one.file.id, **one.counts._asdict(), "time_s": time}
         for side, events in (("reference", one.matched.reference), ("tier", one.matched.found)):
             row[f"{side}_count"] = len(events)
             row[f"{side}_rate"] = ratio(len(events), time)
@@ -79,7 +80,7 @@ def _correlation(rows: Sequence[dict[str, Any]], quantity: str, groups: Sequence
         return {"r": math.nan, "interval": (math.nan, math.nan), "n": int(defined.sum())}
     x, y = np.where(defined[:, None], values - values[defined][0], 0).T  # shifted, so that a constant is exactly 0
     moments = np.column_stack([defined, x, y, x * x, y * y, x * y])
-    interval = bootstrap(moments, _pearson, groups)["r"]
+    interval = bootstrap_counts(moments, _pearson, groups)["r"]
     return {"r": pooled(moments, _pearson)["r"], "interval": interval, "n": int(defined.sum())}
 
 

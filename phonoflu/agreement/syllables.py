@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from phonoflu.agreement.bootstrap import bootstrap, pooled
 from phonoflu.annotation.tiers import TOLERANCE, Candidate, Interval
+from phonoflu.evaluation.metrics import pooled
+from phonoflu.evaluation.uncertainty import bootstrap_counts
 
 MARGIN = 0.12
 CONFUSION = ("true_positives", "false_negatives", "false_positives", "true_negatives")
@@ -79,7 +80,7 @@ def confusion_statistics(sums: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def roc_curve(truth: np.ndarray, scores: np.ndarray) -> Roc:
-    """`truth` must hold both classes."""
+    """`truth` must hold both classes. Unlike scikit-learn's, it takes a score of minus infinity."""
     thresholds, level = np.unique(scores, return_inverse=True)
     negatives, positives = (np.bincount(level[side], minlength=len(thresholds))[::-1] for side in (~truth, truth))
     return Roc(thresholds[::-1], negatives.cumsum() / negatives.sum(), positives.cumsum() / positives.sum())
@@ -88,7 +89,7 @@ def roc_curve(truth: np.ndarray, scores: np.ndarray) -> Roc:
 def summarize_syllables(recordings: Sequence[Syllables], groups: Sequence[Hashable] | None = None) -> dict[str, Any]:
     """The pooled confusion matrix and its measures with their intervals; with scores, also the ROC curve and AUC."""
     counts = np.array([np.bincount(2 * ~one.reference + ~one.found, minlength=4) for one in recordings])
-    intervals = bootstrap(counts, confusion_statistics, groups)
+    intervals = bootstrap_counts(counts, confusion_statistics, groups)
     summary: dict[str, Any] = {
         "syllables": int(counts.sum()),
         **dict(zip(CONFUSION, counts.sum(axis=0).tolist(), strict=True)),
@@ -105,7 +106,7 @@ def summarize_syllables(recordings: Sequence[Syllables], groups: Sequence[Hashab
         shown = np.unique(np.searchsorted(x + y, np.linspace(0, 2, _ROC_POINTS)))
         summary["auc"] = float(np.trapezoid(y, x))
         summary["roc"] = {"false_positive_rate": x[shown].round(4), "true_positive_rate": y[shown].round(4)}
-        intervals.update(bootstrap(_histograms(truth, scores, list(map(len, scored))), _binned_auc, groups))
+        intervals.update(bootstrap_counts(_histograms(truth, scores, list(map(len, scored))), _binned_auc, groups))
     return summary
 
 

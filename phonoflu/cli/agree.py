@@ -1,13 +1,14 @@
 """`phonoflu agree`."""
 
-import json
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from phonoflu.cli.sections import print_sections
+from phonoflu.cli.options import Json, split_commas
+from phonoflu.cli.sections import print_sections, show
 
 
 def agree(
@@ -26,7 +27,7 @@ def agree(
     table: Annotated[Path | None, Option(help="Write a row for each recording to this CSV file.")] = None,
     mark: Annotated[bool, Option("--mark", help="Add a tier of hits, misses and false alarms in OUT.")] = False,
     mark_into: Annotated[Path | None, Option(help="The same, in copies that go into this folder.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Score one tier against another: automatic against manual, or two annotators.
 
@@ -42,8 +43,8 @@ def agree(
         out,
         reference,
         tier,
-        labels=split_labels(labels),
-        tier_labels=split_labels(tier_labels),
+        labels=split_commas(labels),
+        tier_labels=split_commas(tier_labels),
         match=match,
         tolerance=tolerance,
         min_overlap=min_overlap,
@@ -64,15 +65,12 @@ def agree(
             notes.append(f"The plots are in {add_to_report(agreement)}.")
         except OSError as error:  # the figures are still worth having
             notes.append(f"The report could not be updated: {error.strerror}.")
-    if as_json:
-        typer.echo(json.dumps(agreement.summary, indent=2))
-    else:
-        typer.echo(f"{agreement.comparison.title}\n")
-        print_sections(wording.sections(agreement.summary))
-        notes = wording.remarks(agreement.summary) + notes
-    for note in notes:
-        typer.echo(note, err=as_json)
+    remarks = [] if as_json else wording.remarks(agreement.summary)
+    show(agreement.summary, as_json, partial(_print_figures, agreement.comparison.title), *remarks, *notes)
 
 
-def split_labels(options: list[str] | None) -> list[str]:
-    return [label for option in options or () for label in option.split(",") if label.strip()]
+def _print_figures(title: str, summary: dict[str, Any]) -> None:
+    from phonoflu.agreement.wording import sections
+
+    typer.echo(f"{title}\n")
+    print_sections(sections(summary))

@@ -1,6 +1,5 @@
 """`phonoflu ratings`."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +8,8 @@ import typer
 from typer import Argument, Option
 
 from phonoflu.cli.console import progress_bar
-from phonoflu.cli.sections import print_sections
+from phonoflu.cli.options import Json, split_commas
+from phonoflu.cli.sections import print_sections, show
 from phonoflu.support.errors import UsageError
 
 app = typer.Typer(no_args_is_help=True)
@@ -19,7 +19,6 @@ app.info.help = """Relate the measures to listeners' ratings, and score new reco
     """
 
 Out = Annotated[Path, Argument(help="An output folder of phonoflu analyze.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Jobs = Annotated[int | None, Option(min=1, help="Processes that extract features. Default: one for each core.")]
 Raters = Annotated[list[str] | None, Option("--rater", help="Only these raters; in a wide file, their columns.")]
 Aggregate = Annotated[str | None, Option(help="How raters are combined: mean (the default) or median.")]
@@ -49,7 +48,7 @@ def reliability(
         ratings,
         target=target,
         raters=raters or (),
-        levels=_split(levels),
+        levels=split_commas(levels),
         aggregate=aggregate or "mean",
         standardise=standardise,
         save=save,
@@ -109,18 +108,18 @@ def fit(
     Example: phonoflu ratings fit results --ratings ratings.csv --target fluency
     """
     from phonoflu.ratings.candidates import Features
+    from phonoflu.ratings.dataset import Target
     from phonoflu.ratings.features.sets import NO_SET
     from phonoflu.ratings.features.windows import PAPER_SPEEDS
     from phonoflu.ratings.fit import fit_ratings
-    from phonoflu.ratings.study import Target
     from phonoflu.ratings.wording import fit_sections
 
     with progress_bar() as progress:
         result = fit_ratings(
             out,
-            Target(target, ratings, raters or (), aggregate, standardise, _numbers(cutoffs), _split(levels)),
+            Target(target, ratings, raters or (), aggregate, standardise, _numbers(cutoffs), split_commas(levels)),
             features=Features(
-                _split(features) or [NO_SET if predictor else "measures"],
+                split_commas(features) or [NO_SET if predictor else "measures"],
                 predictor or (),
                 _numbers(window),
                 shift,
@@ -128,7 +127,7 @@ def fit(
                 mfccs,
                 annotation,
             ),
-            method=_split(method),
+            method=split_commas(method),
             group=group,
             protocol=protocol,
             search=search,
@@ -166,7 +165,7 @@ def compare(
     Example: phonoflu ratings compare results --ratings ratings.csv --target fluency --score speech_rate
     """
     from phonoflu.ratings.compare import compare_raters
-    from phonoflu.ratings.study import Target
+    from phonoflu.ratings.dataset import Target
     from phonoflu.ratings.wording import compare_sections
 
     listed = [option.partition("=") for option in rater_group or ()]
@@ -174,11 +173,11 @@ def compare(
         raise UsageError("Give --rater-group one column, or NAME=RATER,RATER for each group.")
     result = compare_raters(
         out,
-        Target(target, ratings, raters or (), aggregate, standardise, levels=_split(levels)),
+        Target(target, ratings, raters or (), aggregate, standardise, levels=split_commas(levels)),
         score=score,
         model=model,
         rater_group=next((name for name, _, names in listed if not names), None),
-        groups={name: _split(names) for name, _, names in listed if names},
+        groups={name: split_commas(names) for name, _, names in listed if names},
         sample=sample,
         per_recording=per_recording,
     )
@@ -231,24 +230,14 @@ def windows(
     _show(result, [], as_json, f"{result['windows']} windows are in the TextGrids in {out}.")
 
 
-def _split(options: str | Sequence[str] | None) -> list[str]:
-    texts = [options] if isinstance(options, str) else options or ()
-    return [part.strip() for text in texts for part in text.split(",") if part.strip()]
-
-
 def _numbers(options: str | Sequence[str] | None) -> list[float]:
     try:
-        return [float(part) for part in _split(options)]
+        return [float(part) for part in split_commas(options)]
     except ValueError as error:
-        raise UsageError(f"'{','.join(_split(options))}' is not a list of numbers, such as 0.9,1.1.") from error
+        raise UsageError(f"'{','.join(split_commas(options))}' is not a list of numbers, such as 0.9,1.1.") from error
 
 
 def _show(result: Mapping[str, Any], sections: Sequence[Any], as_json: bool, *closing: str) -> None:
     from phonoflu.ratings.wording import remarks
 
-    if as_json:
-        typer.echo(json.dumps(result, indent=2))
-    else:
-        print_sections(section for section in sections if section[2])
-    for line in (*remarks(result), *closing):
-        typer.echo(line, err=as_json)
+    show(result, as_json, lambda _: print_sections(sections), *remarks(result), *closing)

@@ -1,16 +1,14 @@
 """`phonoflu train fillers`."""
 
-import json
-from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from phonoflu.cli.agree import split_labels
 from phonoflu.cli.console import progress_bar, say
-from phonoflu.cli.sections import print_sections
+from phonoflu.cli.options import Json, split_commas
+from phonoflu.cli.sections import print_sections, say_left_out, show
 
 
 def fillers(
@@ -24,7 +22,7 @@ def fillers(
         bool, Option("--scratch", help="Fit a new detector, rather than adapt the shipped one.")
     ] = False,
     encoder_folder: Annotated[str, Option(help="The folder of the speech encoder, if it is not downloaded.")] = "",
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Adapt the filled-pause detector to your labels, and compare it with the shipped one on held-out speakers.
 
@@ -34,17 +32,11 @@ def fillers(
 
     with progress_bar() as progress:
         summary = train_fillers(
-            inputs, out, tier=tier, labels=split_labels(labels), group=group, folds=folds, scratch=scratch,
+            inputs, out, tier=tier, labels=split_commas(labels), group=group, folds=folds, scratch=scratch,
             encoder_folder=encoder_folder, progress=progress,
         )  # fmt: skip
-    if as_json:
-        typer.echo(json.dumps(summary, indent=2))
-    else:
-        _print_figures(summary)
-    for cause, count in Counter(summary["skipped"].values()).items():
-        say(f"Left out {count} recording{'s' * (count > 1)}. {cause}")
-    for recording, cause in summary["failed"].items():
-        say(f"Left out {recording}: {cause}")
+    show(summary, as_json, _print_figures)
+    say_left_out(summary["skipped"].values(), summary["failed"])
     if summary["trained"] is None:
         say(f"All labels are from one {summary['group']}, so none could be held out, and the new model is untested.")
     elif (summary["trained"]["f1"] or 0) <= (summary["shipped"]["f1"] or 0):

@@ -1,16 +1,14 @@
 """`phonoflu train glm`."""
 
-import json
-from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from phonoflu.cli.agree import split_labels
 from phonoflu.cli.console import progress_bar, say
-from phonoflu.cli.sections import print_sections
+from phonoflu.cli.options import Json, split_commas
+from phonoflu.cli.sections import print_sections, say_left_out, show
 
 _FORMULAS = {"new": "New", "published_en": "2021 English", "published_nl": "2021 Dutch"}
 
@@ -30,7 +28,7 @@ def glm(
     margin: Annotated[float, Option(min=0, max=1, help="Seconds by which a pause may miss its syllable.")] = 0.12,
     seed: Annotated[int, Option(min=0, help="Another seed gives other splits.")] = 0,
     jobs: Annotated[int | None, Option(min=1, help="Recordings at once. Default: one for each core.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Derive a filled-pause formula for a new language, by the procedure of de Jong, Pacilly & Heeren (2021).
 
@@ -43,7 +41,7 @@ def glm(
             inputs,
             out,
             tiers=tier or (),
-            labels=split_labels(labels),
+            labels=split_commas(labels),
             where=where or (),
             test=test or (),
             test_where=test_where or (),
@@ -54,15 +52,10 @@ def glm(
             jobs=jobs,
             progress=progress,
         )
-    if as_json:
-        typer.echo(json.dumps(summary, indent=2))
-    else:
-        _print_figures(summary)
+    show(summary, as_json, _print_figures)
     second = summary.get("second_corpus", {"skipped": {}, "failed": {}, "shared_groups": 0})
-    for cause, count in Counter([*summary["skipped"].values(), *second["skipped"].values()]).items():
-        say(f"Left out {count} recording{'s' * (count > 1)}. {cause}")
-    for recording, cause in (failed := summary["failed"] | second["failed"]).items():
-        say(f"Left out {recording}: {cause}")
+    failed = summary["failed"] | second["failed"]
+    say_left_out([*summary["skipped"].values(), *second["skipped"].values()], failed)
     if second["shared_groups"]:
         say(f"{second['shared_groups']} speakers or recordings are in both corpora, which flatters the new formula.")
     typer.echo(f"Use the model with: phonoflu analyze INPUT -o OUT --preset dejong2021 --model {out}", err=as_json)

@@ -1,14 +1,13 @@
 """`phonoflu train mistakes`."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from phonoflu.cli.agree import split_labels
-from phonoflu.cli.sections import print_sections
+from phonoflu.cli.options import Json, split_commas
+from phonoflu.cli.sections import print_sections, say_left_out, show
 
 _FIGURES = ("accuracy", "precision", "recall", "specificity", "f1")
 
@@ -26,7 +25,7 @@ def mistakes(
     protocol: Annotated[str, Option(help="grouped, or random to show a split by word beside it.")] = "grouped",
     name: Annotated[str, Option(help="The tier in which the model will mark its finds.")] = "mistakes",
     words: Annotated[str, Option(help="The tier whose words it will check. Without one, it takes phrases.")] = "words",
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Train a detector for one pronunciation mistake, from words that judges have labelled.
 
@@ -35,17 +34,13 @@ def mistakes(
     from phonoflu.training.mistakes.train import train_mistakes
     from phonoflu.training.mistakes.words import Labels
 
-    labels = Labels(*(split_labels([each]) for each in (mistake, correct, poor)))
+    labels = Labels(*map(split_commas, (mistake, correct, poor)))
     summary = train_mistakes(
         inputs, out, judge, labels=labels, method=method, window=window, group=group, protocol=protocol, name=name,
         words=words,
     )  # fmt: skip
-    if as_json:
-        typer.echo(json.dumps(summary, indent=2))
-    else:
-        _print_figures(summary)
-    for recording, cause in summary["failed"].items():
-        typer.echo(f"Left out {recording}: {cause}", err=True)
+    show(summary, as_json, _print_figures)
+    say_left_out((), summary["failed"])
     if summary["group"] == "recording":
         typer.echo(
             "Recordings were held out, not speakers, so the figures are too high if anyone speaks in several. "

@@ -1,9 +1,14 @@
-"""How well predictions match ratings. The truth always comes first, and what is undefined is NaN."""
+"""How well predictions match the truth. That always comes first, and what is undefined is NaN."""
 
 import math
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+Statistics: TypeAlias = Callable[[np.ndarray], Mapping[str, np.ndarray]]
+"""From sums (one along the first axis for each column of counts) to named values."""
 
 
 def pearson(a: ArrayLike, b: ArrayLike) -> float:
@@ -42,42 +47,59 @@ def normality(values: np.ndarray) -> dict[str, float]:
 
 def score_metrics(truth: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
     """Pearson's `r`, Spearman's `rho`, `r2` (1 less the squared error over the variance), `rmse` and `mae`."""
-    truth, predicted = np.asarray(truth, float), np.asarray(predicted, float)
-    squared = float(np.mean((truth - predicted) ** 2))
+    from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
+
     return {
         "r": pearson(truth, predicted),
         "rho": spearman(truth, predicted),
-        "r2": float(1 - squared / truth.var()) if varies(truth) else math.nan,
-        "rmse": math.sqrt(squared),
-        "mae": float(np.mean(np.abs(truth - predicted))),
+        "r2": float(r2_score(truth, predicted)) if varies(np.asarray(truth, float)) else math.nan,
+        "rmse": float(root_mean_squared_error(truth, predicted)),
+        "mae": float(mean_absolute_error(truth, predicted)),
     }
 
 
 def accuracy(truth: ArrayLike, predicted: ArrayLike) -> float:
+    """Called for each resample, where scikit-learn's checks would cost many times the comparison."""
     return float(np.mean(np.asarray(truth) == np.asarray(predicted)))
 
 
 def confusion(truth: ArrayLike, predicted: ArrayLike, levels: int) -> np.ndarray:
     """Counts, with a row for each true level code and a column for each predicted one."""
-    cells = np.asarray(truth, int) * levels + np.asarray(predicted, int)
-    return np.bincount(cells, minlength=levels**2).reshape(levels, levels)
+    from sklearn.metrics import confusion_matrix
+
+    return confusion_matrix(truth, predicted, labels=range(levels))
 
 
-def per_level_metrics(counts: np.ndarray) -> dict[str, np.ndarray]:
-    """`precision`, `recall`, `specificity` and `f1` of each level against the rest, from a `confusion`."""
-    hits, true, said, total = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0), counts.sum()
+def per_level_metrics(truth: ArrayLike, predicted: ArrayLike, levels: ArrayLike) -> dict[str, np.ndarray]:
+    """`precision`, `recall`, `specificity` and `f1` of each of the `levels` against the rest."""
+    from sklearn.metrics import multilabel_confusion_matrix
+
+    rejections, false_alarms, misses, hits = (
+        multilabel_confusion_matrix(truth, predicted, labels=levels).reshape(-1, 4).T
+    )
     with np.errstate(invalid="ignore"):
-        return {
-            "precision": hits / said,
-            "recall": hits / true,
-            "specificity": (total - true - said + hits) / (total - true),
-            "f1": 2 * hits / (true + said),
-        }
+        precision, recall, f1 = event_statistics(np.array([hits, misses, false_alarms])).values()
+        specificity = rejections / (rejections + false_alarms)
+    return {"precision": precision, "recall": recall, "specificity": specificity, "f1": f1}
 
 
 def level_metrics(truth: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
     """`accuracy`, and `per_level_metrics` averaged over the true levels. One never predicted has precision 0."""
-    counts = confusion(truth, predicted, int(max(np.max(truth), np.max(predicted))) + 1)
-    present = counts.any(axis=1)
-    means = {name: float(np.nan_to_num(each[present]).mean()) for name, each in per_level_metrics(counts).items()}
-    return {"accuracy": accuracy(truth, predicted), **means}
+    each = per_level_metrics(truth, predicted, np.unique(truth))
+    return {"accuracy": accuracy(truth, predicted), **{name: float(np.nan_to_num(each[name]).mean()) for name in each}}
+
+
+def pooled(counts: np.ndarray, statistics: Statistics) -> dict[str, float]:
+    """The statistics of all recordings together; NaN where one is undefined."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return {name: float(value) for name, value in statistics(counts.sum(axis=0, dtype=float)).items()}
+
+
+def event_statistics(sums: np.ndarray) -> dict[str, np.ndarray]:
+    """Precision, recall and F1, of sums of hits, misses and false alarms."""
+    hits, misses, false_alarms = sums
+    return {
+        "precision": hits / (hits + false_alarms),
+        "recall": hits / (hits + misses),
+        "f1": 2 * hits / (2 * hits + misses + false_alarms),
+    }

@@ -1,32 +1,60 @@
 """Intervals and tests in which the group, not the row, is the unit: one speaker's recordings are not independent."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from phonoflu.evaluation.metrics import Statistics
 from phonoflu.evaluation.splits import group_codes
 
 COVERAGE = 0.95
 RESAMPLES = 1000
 MIN_GROUPS = 5
 """Resampling fewer groups gives intervals that are far too narrow."""
+_BATCH = 100  # all resamples at once would take 400 MB for 50,000 recordings
 
 
 def bootstrap_interval(
-    statistic: Callable[[np.ndarray], float], groups: ArrayLike, resamples: int = RESAMPLES, seed: int = 0
+    statistic: Callable[[np.ndarray], float], groups: ArrayLike, resamples: int = RESAMPLES
 ) -> tuple[float, float]:
-    """The 95% percentile interval of `statistic(row numbers)`, drawing whole groups. NaN with under 5 groups."""
+    """The 95% interval of `statistic(row numbers)`, drawing whole groups."""
     codes = group_codes(groups)
-    count, rows, random = int(codes.max(initial=-1)) + 1, np.arange(len(codes)), np.random.default_rng(seed)
-    if count < MIN_GROUPS:
-        return math.nan, math.nan
-    draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples))
-    values = np.array([statistic(np.repeat(rows, times[codes])) for times in draws])
-    if np.isnan(values).all():
-        return math.nan, math.nan
-    low, high = np.nanquantile(values, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2])
+    rows, draws = np.arange(len(codes)), _draws(int(codes.max(initial=-1)) + 1, resamples)
+    return _percentiles([statistic(np.repeat(rows, times[codes])) for batch in draws for times in batch])
+
+
+def bootstrap_counts(
+    counts: np.ndarray, statistics: Statistics, groups: Sequence[Hashable] | None = None
+) -> dict[str, tuple[float, float]]:
+    """The same for statistics of pooled counts, of which `counts` has a row for each recording.
+
+    Since counts add up, resampling is a matrix product, and stays quick however many recordings there are.
+    """
+    if groups is not None:
+        numbers: dict[Hashable, int] = {}
+        members = [numbers.setdefault(group, len(numbers)) for group in groups]
+        grouped = np.zeros((len(numbers), counts.shape[1]))
+        np.add.at(grouped, members, counts)
+        counts = grouped
+    sums = [batch.astype(float) @ counts for batch in _draws(len(counts), RESAMPLES)]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        resampled = statistics(np.reshape(sums, (-1, counts.shape[1])).T)
+    return {name: _percentiles(values) for name, values in resampled.items()}
+
+
+def _draws(groups: int, resamples: int) -> Iterator[np.ndarray]:
+    """How often each group is drawn, in batches of resamples x groups. Too few groups are not resampled."""
+    random = np.random.default_rng(0)
+    for _ in range(0, resamples if groups >= MIN_GROUPS else 0, _BATCH):
+        yield np.array([np.bincount(random.integers(groups, size=groups), minlength=groups) for _ in range(_BATCH)])
+
+
+def _percentiles(values: ArrayLike) -> tuple[float, float]:
+    """NaN if no resample has a value."""
+    defined = np.extract(np.isfinite(values), values)
+    low, high = np.quantile(defined, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]) if len(defined) else (np.nan, np.nan)
     return float(low), float(high)
 
 

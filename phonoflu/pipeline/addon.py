@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.annotation.tiers import IntervalTier, Tier
+from phonoflu.annotation.tiers import Interval, IntervalTier, Tier
+from phonoflu.stages.phrases_adaptive import find_phrases
 
 
 @dataclass(frozen=True)
@@ -36,3 +37,9 @@ class Addon(Protocol):
 
         Raise `UnavailableError` if something needed is missing: the columns then stay empty.
         """
+
+
+def phrases_of(audio: Audio, tiers: Mapping[str, Tier]) -> list[Interval]:
+    """The analysis's phrases, with any corrections; or the default method's, under a preset that makes none."""
+    tier = tiers.get("phrases")
+    return (tier if isinstance(tier, IntervalTier) else find_phrases(audio)).labelled

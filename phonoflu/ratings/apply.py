@@ -11,11 +11,11 @@ import pandas as pd
 from phonoflu.corpus.tables import write_frame
 from phonoflu.networks.model_file import load_model, locate_model
 from phonoflu.pipeline.addon import Addon, ModelResult
+from phonoflu.ratings.dataset import RESULTS_FOLDER, USABLE, numbers, own_column, table_of, unmeasured_edits
 from phonoflu.ratings.features.extraction import Progress, Source, collect_rows, open_recording, work_through
 from phonoflu.ratings.features.windows import Cutting
 from phonoflu.ratings.marking import put_tiers
 from phonoflu.ratings.model import RatingModel
-from phonoflu.ratings.study import RESULTS_FOLDER, USABLE, numbers, own_column, table_of, unmeasured_edits
 from phonoflu.study.folder import OutputFolder, Result
 from phonoflu.support.errors import InputError, UsageError
 from phonoflu.support.plain import plain

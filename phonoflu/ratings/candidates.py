@@ -8,13 +8,13 @@ import numpy as np
 
 from phonoflu.evaluation.methods.fitting import WITHIN, Recipe
 from phonoflu.measures.catalog import MEASURES
+from phonoflu.ratings.dataset import Dataset, Target, numbers, own_column
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.features.extraction import Progress, Source, collect_rows
 from phonoflu.ratings.features.matrix import Matrix
 from phonoflu.ratings.features.sets import PAPERS_SETS, STAND_INS, feature_set
 from phonoflu.ratings.features.spectral import MFCCS
 from phonoflu.ratings.features.windows import Cutting
-from phonoflu.ratings.study import Study, Target, numbers, own_column
 from phonoflu.support.errors import UsageError, unknown
 
 ANNOTATIONS = ("current", "manual", "automatic")
@@ -65,101 +65,105 @@ class Candidate:
         }
 
 
-def settle_task(study: Study, target: Target, recipes: list[Recipe]) -> tuple[Study, list[Recipe]]:
+def settle_task(dataset: Dataset, target: Target, recipes: list[Recipe]) -> tuple[Dataset, list[Recipe]]:
     """Decide between scores and levels, from the ratings and the methods that were asked for."""
     if target.cutoffs and not any(recipe.method.startswith(WITHIN) for recipe in recipes):
-        study = study.as_levels(target.cutoffs, target.levels)
-    elif not study.levels and recipes and all(recipe.levels for recipe in recipes):
-        grades = np.unique(study.y)
+        dataset = dataset.as_levels(target.cutoffs, target.levels)
+    elif not dataset.levels and recipes and all(recipe.levels for recipe in recipes):
+        grades = np.unique(dataset.y)
         if 1 < len(grades) <= MAX_GRADES and not (grades % 1).any():
-            study = study.as_levels(grades[1:].tolist(), [f"{grade:g}" for grade in grades])
-            study = study.noting("The method is a classifier, so each grade is a level. For scores, use svr or rfr.")
-    if not study.levels:
+            dataset = dataset.as_levels(grades[1:].tolist(), [f"{grade:g}" for grade in grades])
+            dataset = dataset.noting(
+                "The method is a classifier, so each grade is a level. For scores, use svr or rfr."
+            )
+    if not dataset.levels:
         recipes = [replace(recipe, method=_AS_REGRESSOR.get(recipe.method, recipe.method)) for recipe in recipes]
     for recipe in recipes:
-        if recipe.levels and not study.levels:
+        if recipe.levels and not dataset.levels:
             raise UsageError(
-                f"{recipe.method} predicts levels, but '{study.target}' holds scores. "
+                f"{recipe.method} predicts levels, but '{dataset.target}' holds scores. "
                 "Cut them into levels, such as --cutoffs 4,7, or use a regressor such as stepwise or svr."
             )
-        if study.levels and not recipe.levels:
+        if dataset.levels and not recipe.levels:
             raise UsageError(f"{recipe.method} predicts scores, not levels. Use a classifier such as ordinal or svm.")
-    return study, recipes
+    return dataset, recipes
 
 
 def build_candidates(
-    study: Study,
+    dataset: Dataset,
     asked: Features,
     recipes: Sequence[Recipe],
     default: Recipe,
     jobs: int | None,
     progress: Progress | None,
-) -> tuple[Study, list[Candidate]]:
+) -> tuple[Dataset, list[Candidate]]:
     """Every combination, on the recordings that all of them can use. Without `recipes`, each set has its own method."""
     if asked.annotation not in ANNOTATIONS:
         raise unknown("annotation", asked.annotation, ANNOTATIONS)
     if asked.annotation == "manual":
-        unchecked = (result.id for result in study.results.values() if "filled_pauses" not in result.checked)
+        unchecked = (result.id for result in dataset.results.values() if "filled_pauses" not in result.checked)
         reason = "filled pauses not checked: see analyze --use, and phonoflu accept"
-        study = study.without({name: reason for name in unchecked if name in study.table.index})
-    extra = [own_column(study.folder, study.table, name) for name in asked.predictors]
-    if study.target in extra:
-        raise UsageError(f"'{study.target}' is the target, so it cannot be a predictor too.")
+        dataset = dataset.without({name: reason for name in unchecked if name in dataset.table.index})
+    extra = [own_column(dataset.folder, dataset.table, name) for name in asked.predictors]
+    if dataset.target in extra:
+        raise UsageError(f"'{dataset.target}' is the target, so it cannot be a predictor too.")
     columns = tuple(dict.fromkeys(name for name in extra if name not in MEASURES))
     measures, cut = [name for name in extra if name in MEASURES], any((*asked.windows, *asked.speeds))
     plans = []
     for name in dict.fromkeys(asked.sets):
-        study, features = _with_measures(study, feature_set(name, asked.mfccs), measures, cut)
+        dataset, features = _with_measures(dataset, feature_set(name, asked.mfccs), measures, cut)
         if not (features.extract or features.measures or columns):
             raise UsageError(f"The feature set {name} has nothing to predict from here. Add --predictor COLUMN.")
         own = recipes
         if not own:
-            study, recipe = _default_recipe(study, features, default)
+            dataset, recipe = _default_recipe(dataset, features, default)
             own = [recipe]
-        if not study.ordered and any(recipe.method.endswith("ordinal") for recipe in own):
-            raise UsageError(f"List the levels from lowest to highest, such as --levels {','.join(study.levels)}.")
+        if not dataset.ordered and any(recipe.method.endswith("ordinal") for recipe in own):
+            raise UsageError(f"List the levels from lowest to highest, such as --levels {','.join(dataset.levels)}.")
         for window in dict.fromkeys(asked.windows or [features.window]):
             plans.append((features, Cutting(window, asked.shift, tuple(asked.speeds)), own))
-    candidates, everyone = [], study.table.index
+    candidates, everyone = [], dataset.table.index
     for features, cutting, own in plans:
         automatic = asked.annotation == "automatic"
-        results = [study.results[name] for name in study.table.index]
+        results = [dataset.results[name] for name in dataset.table.index]
         rows, failed = collect_rows(
-            Source(study.folder.path, study.folder.settings, features, cutting, automatic), results, jobs, progress
+            Source(dataset.folder.path, dataset.folder.settings, features, cutting, automatic), results, jobs, progress
         )
-        study = study.without(failed)
-        matrix = Matrix.of_rows(rows, features, {name: numbers(study.table, name) for name in columns})
-        matrix = replace(matrix, owners=everyone.get_indexer(study.table.index)[matrix.owners])
+        dataset = dataset.without(failed)
+        matrix = Matrix.of_rows(rows, features, {name: numbers(dataset.table, name) for name in columns})
+        matrix = replace(matrix, owners=everyone.get_indexer(dataset.table.index)[matrix.owners])
         candidates += [Candidate(features, columns, asked, cutting, matrix, recipe) for recipe in own]
-    kept = everyone.isin(study.table.index)
-    return study, [each if kept.all() else replace(each, matrix=each.matrix.only(kept)) for each in candidates]
+    kept = everyone.isin(dataset.table.index)
+    return dataset, [each if kept.all() else replace(each, matrix=each.matrix.only(kept)) for each in candidates]
 
 
-def _default_recipe(study: Study, features: FeatureSet, options: Recipe) -> tuple[Study, Recipe]:
-    if study.levels:
-        lacks_order = not study.ordered and features.for_levels.endswith("ordinal")
-        return study, replace(options, method="logistic" if lacks_order else features.for_levels)
-    if features.name == "measures" and len(study.y) < MIN_FOR_STEPWISE:
+def _default_recipe(dataset: Dataset, features: FeatureSet, options: Recipe) -> tuple[Dataset, Recipe]:
+    if dataset.levels:
+        lacks_order = not dataset.ordered and features.for_levels.endswith("ordinal")
+        return dataset, replace(options, method="logistic" if lacks_order else features.for_levels)
+    if features.name == "measures" and len(dataset.y) < MIN_FOR_STEPWISE:
         note = (
             f"With under {MIN_FOR_STEPWISE} recordings, ridge regression predicts better than a choice among all "
             "measures. For betas and p-values, add --method stepwise, or use a paper's --features."
         )
-        return study.noting(note), replace(options, method="ridge", search=True)
-    return study, replace(options, method=features.for_scores)
+        return dataset.noting(note), replace(options, method="ridge", search=True)
+    return dataset, replace(options, method=features.for_scores)
 
 
-def _with_measures(study: Study, features: FeatureSet, extra: Sequence[str], cut: bool) -> tuple[Study, FeatureSet]:
+def _with_measures(
+    dataset: Dataset, features: FeatureSet, extra: Sequence[str], cut: bool
+) -> tuple[Dataset, FeatureSet]:
     """The set with the measures that this analysis has. A paper's set, and `extra` measures, must all be there."""
-    made = {name for name in MEASURES if name in study.table}
+    made = {name for name in MEASURES if name in dataset.table}
     wanted = list(features.measures)
     for name, other in STAND_INS.items():
-        if name in wanted and (cut or name not in made or study.table[name].isna().any()):
+        if name in wanted and (cut or name not in made or dataset.table[name].isna().any()):
             wanted[wanted.index(name)] = other
-            study = study.noting(f"{other} stands in for {name}, which needs whole recordings with a 'text'.")
+            dataset = dataset.noting(f"{other} stands in for {name}, which needs whole recordings with a 'text'.")
     required = [*extra, *(wanted if features.name in PAPERS_SETS else ())]
     if missing := [name for name in required if name not in made]:
         raise UsageError(
-            f"No recording in {study.folder.path} has {', '.join(missing)}. Analyse them with the default preset."
+            f"No recording in {dataset.folder.path} has {', '.join(missing)}. Analyse them with the default preset."
         )
-    usable = [name for name in wanted if name != study.target and name in made]
-    return study, replace(features, measures=tuple(dict.fromkeys([*usable, *extra])))
+    usable = [name for name in wanted if name != dataset.target and name in made]
+    return dataset, replace(features, measures=tuple(dict.fromkeys([*usable, *extra])))

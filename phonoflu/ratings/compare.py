@@ -9,10 +9,10 @@ import pandas as pd
 
 from phonoflu.evaluation.metrics import correlation_p, pearson
 from phonoflu.ratings.apply import predict_ratings
+from phonoflu.ratings.dataset import Target, load_dataset, match_items, numbers, own_column
 from phonoflu.ratings.listeners.differences import dependent_z, independent_z, two_sided_p
 from phonoflu.ratings.listeners.layouts import Ratings
 from phonoflu.ratings.listeners.scales import combine, parse_ratings
-from phonoflu.ratings.study import Target, load_study, match_items, numbers, own_column
 from phonoflu.support.errors import UsageError
 from phonoflu.support.plain import plain
 
@@ -39,28 +39,28 @@ def compare_raters(
     """
     if not target.ratings or not (score or model):
         raise UsageError("Name the ratings with --ratings FILE, and the automatic score with --score or --model.")
-    study = load_study(out, target)
-    if not study.ordered:
-        raise UsageError(f"List the levels from lowest to highest, such as --levels {','.join(study.levels)}.")
-    scores = predict_ratings(out, model).table.set_index("id").reindex(study.table.index) if model else study.table
+    dataset = load_dataset(out, target)
+    if not dataset.ordered:
+        raise UsageError(f"List the levels from lowest to highest, such as --levels {','.join(dataset.levels)}.")
+    scores = predict_ratings(out, model).table.set_index("id").reindex(dataset.table.index) if model else dataset.table
     if model and not score:
-        score = next((name for name in scores if study.target.casefold() in name.casefold()), scores.columns[0])
-    name = own_column(study.folder, scores, str(score))
-    by_speaker = study.speakers is not None and not per_recording
+        score = next((name for name in scores if dataset.target.casefold() in name.casefold()), scores.columns[0])
+    name = own_column(dataset.folder, scores, str(score))
+    by_speaker = dataset.speakers is not None and not per_recording
     units = pd.DataFrame(
         {
             "score": numbers(scores, name),
-            "sample": study.table[own_column(study.folder, study.table, sample)].fillna("") if sample else "",
-            "unit": study.speakers if by_speaker else study.table.index,
+            "sample": dataset.table[own_column(dataset.folder, dataset.table, sample)].fillna("") if sample else "",
+            "unit": dataset.speakers if by_speaker else dataset.table.index,
         },
-        study.table.index,
+        dataset.table.index,
     ).dropna()
-    study = study.without(dict.fromkeys(study.table.index.difference(units.index), f"no {name}"))
+    dataset = dataset.without(dict.fromkeys(dataset.table.index.difference(units.index), f"no {name}"))
 
-    assert study.ratings is not None
-    cells, (keys, items, _) = study.ratings.cells, match_items(study.ratings, study.table, study.results)
-    values = pd.Series(parse_ratings(cells["text"], study.ratings.place, target.levels).values)
-    members = _members(study.ratings, rater_group, groups) | {ALL: cells["rater"].notna()}
+    assert dataset.ratings is not None
+    cells, (keys, items, _) = dataset.ratings.cells, match_items(dataset.ratings, dataset.table, dataset.results)
+    values = pd.Series(parse_ratings(cells["text"], dataset.ratings.place, target.levels).values)
+    members = _members(dataset.ratings, rater_group, groups) | {ALL: cells["rater"].notna()}
     rated = {}
     for group, own in members.items():
         how = target.aggregate or "mean"
@@ -72,15 +72,15 @@ def compare_raters(
         {"sample": part, "raters": group, "n_raters": cells["rater"][members[group]].nunique(), **_correlation(pairs)}
         for (part, group), pairs in sorted(rated.items(), key=lambda each: each[0][0])
     ]
-    result = {"target": study.target, "score": name, "unit": "speaker" if by_speaker else "recording"}
+    result = {"target": dataset.target, "score": name, "unit": "speaker" if by_speaker else "recording"}
     differences = list(_differences(rated))
     return plain(
         result
         | {
             "correlations": correlations,
             "differences": differences,
-            "left_out": dict(study.left_out),
-            "notes": study.notes,
+            "left_out": dict(dataset.left_out),
+            "notes": dataset.notes,
         }
     )
 

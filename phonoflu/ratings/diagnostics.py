@@ -7,9 +7,9 @@ import numpy as np
 from phonoflu.evaluation.methods.fitting import Recipe
 from phonoflu.evaluation.metrics import pearson
 from phonoflu.evaluation.splits import group_codes, splits
+from phonoflu.ratings.dataset import Dataset
 from phonoflu.ratings.experiment import MIN_SPEAKERS, HeldOut, Protocol, fit_rows, headline, main_figure, pool
 from phonoflu.ratings.features.matrix import Matrix
-from phonoflu.ratings.study import Study
 
 TRAINING_SHARES = (1 / 8, 1 / 4, 1 / 2)
 MIN_TRAINING = 5
@@ -18,10 +18,10 @@ MAX_PER_SPEAKER = 30
 
 
 def learning_curve(
-    study: Study, matrix: Matrix, recipe: Recipe, protocol: Protocol, held: HeldOut
+    dataset: Dataset, matrix: Matrix, recipe: Recipe, protocol: Protocol, held: HeldOut
 ) -> list[dict[str, float]]:
     """The held-out figure when each fold trains on only a share of its groups, and lastly on all."""
-    groups, originals, name = protocol.groups(study), ~matrix.copies, headline(study)
+    groups, originals, name = protocol.groups(dataset), ~matrix.copies, headline(dataset)
     priority = np.random.default_rng(protocol.seed).permutation(groups.max() + 1)[groups][matrix.owners]
     points: dict[int, float] = {}
     for share in TRAINING_SHARES:
@@ -32,15 +32,15 @@ def learning_curve(
             sizes.append(len(np.unique(matrix.owners[train])))
             if sizes[-1] < MIN_TRAINING:
                 break
-            predicted[test] = fit_rows(study, matrix, recipe, groups, train)(matrix.x[test])
+            predicted[test] = fit_rows(dataset, matrix, recipe, groups, train)(matrix.x[test])
         else:
-            said = pool(study, predicted[originals], matrix.owners[originals])
-            points[round(np.mean(sizes))] = main_figure(study, study.y, said)
-    points[round(len(groups) * (1 - 1 / (held.folds.max() + 1)))] = main_figure(study, study.y, held.recordings)
+            said = pool(dataset, predicted[originals], matrix.owners[originals])
+            points[round(np.mean(sizes))] = main_figure(dataset, dataset.y, said)
+    points[round(len(groups) * (1 - 1 / (held.folds.max() + 1)))] = main_figure(dataset, dataset.y, held.recordings)
     return [{"training_recordings": size, name: figure} for size, figure in sorted(points.items())]
 
 
-def importances(study: Study, matrix: Matrix, held: HeldOut, seed: int) -> list[dict[str, Any]]:
+def importances(dataset: Dataset, matrix: Matrix, held: HeldOut, seed: int) -> list[dict[str, Any]]:
     """How far the held-out figure falls when one feature's values are swapped for other recordings'."""
     columns = matrix.x.shape[1]
     if columns > MAX_SHUFFLED_COLUMNS:
@@ -50,9 +50,9 @@ def importances(study: Study, matrix: Matrix, held: HeldOut, seed: int) -> list[
     for predictor, test in held.fitted:
         test = np.resize(random.permutation(test), max(1, MAX_SHUFFLED_ROWS * len(test) // len(originals)))
         x, others = matrix.x[test], matrix.x[random.choice(originals, len(test))]
-        truth.append(study.y[matrix.owners[test]])
+        truth.append(dataset.y[matrix.owners[test]])
         said.append([predictor(np.where(np.arange(columns) == at, others, x)) for at in range(-1, columns)])
-    intact, *shuffled = (main_figure(study, np.concatenate(truth), row) for row in np.hstack(said))
+    intact, *shuffled = (main_figure(dataset, np.concatenate(truth), row) for row in np.hstack(said))
     found = [{"feature": name, "importance": intact - each} for name, each in zip(matrix.names, shuffled, strict=True)]
     return sorted(found, key=lambda each: -np.nan_to_num(each["importance"]))
 

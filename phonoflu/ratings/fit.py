@@ -15,11 +15,11 @@ from phonoflu.evaluation.splits import FOLDS, splits
 from phonoflu.evaluation.uncertainty import prediction_margin
 from phonoflu.ratings import diagnostics, experiment, regression
 from phonoflu.ratings.candidates import Candidate, Features, build_candidates, settle_task
+from phonoflu.ratings.dataset import RECORDING, Dataset, Target, load_dataset
 from phonoflu.ratings.experiment import PROTOCOLS, HeldOut, Protocol
 from phonoflu.ratings.features.extraction import Progress
 from phonoflu.ratings.model import RatingModel, check_destination, settings_of
 from phonoflu.ratings.outputs import results_folder, write_results
-from phonoflu.ratings.study import RECORDING, Study, Target, load_study
 from phonoflu.support.errors import UsageError, unknown
 from phonoflu.support.plain import plain
 
@@ -66,89 +66,89 @@ def fit_ratings(
     features = Features([features]) if isinstance(features, str) else features
     names = [method] if isinstance(method, str) else method
     recipe = Recipe("linear", search, keep, select, tuple(target.cutoffs))
-    study, recipes = settle_task(load_study(out, target, group), target, [replace(recipe, method=m) for m in names])
+    dataset, recipes = settle_task(load_dataset(out, target, group), target, [replace(recipe, method=m) for m in names])
     protocols = [Protocol(name, folds, seed) for name in dict.fromkeys(("grouped", protocol))]
-    if protocol == "random" and len(np.unique(study.groups)) == 1:
-        study, protocols = study.noting(f"There is one {study.group}, so no grouped figure."), protocols[1:]
-    protocols[0].assign(study)  # fail before the features are extracted
-    study, candidates = build_candidates(study, features, recipes, recipe, jobs, progress)
-    if not varies(study.y):
-        raise UsageError(f"Every recording has the same {study.target}, so there is nothing to predict.")
+    if protocol == "random" and len(np.unique(dataset.groups)) == 1:
+        dataset, protocols = dataset.noting(f"There is one {dataset.group}, so no grouped figure."), protocols[1:]
+    protocols[0].assign(dataset)  # fail before the features are extracted
+    dataset, candidates = build_candidates(dataset, features, recipes, recipe, jobs, progress)
+    if not varies(dataset.y):
+        raise UsageError(f"Every recording has the same {dataset.target}, so there is nothing to predict.")
 
-    trials = [_try(study, candidate, protocols, keep=len(candidates) == 1) for candidate in candidates]
-    honest, name = protocols[0], experiment.headline(study)
+    trials = [_try(dataset, candidate, protocols, keep=len(candidates) == 1) for candidate in candidates]
+    honest, name = protocols[0], experiment.headline(dataset)
     best = max(trials, key=lambda trial: np.nan_to_num(trial.figures[honest.name][name], nan=-math.inf))
     matrix, recipe = best.candidate.matrix, best.candidate.recipe
     held = best.held[honest.name]
-    held = held if held.fitted else experiment.hold_out(study, matrix, recipe, honest, keep=True)
-    predictor = experiment.fit_rows(study, matrix, recipe, honest.groups(study), slice(None))
+    held = held if held.fitted else experiment.hold_out(dataset, matrix, recipe, honest, keep=True)
+    predictor = experiment.fit_rows(dataset, matrix, recipe, honest.groups(dataset), slice(None))
     originals = ~matrix.copies
-    fitted = experiment.pool(study, predictor(matrix.x[originals]), matrix.owners[originals])
-    margin = math.nan if study.levels else prediction_margin(study.y - held.recordings)
+    fitted = experiment.pool(dataset, predictor(matrix.x[originals]), matrix.owners[originals])
+    margin = math.nan if dataset.levels else prediction_margin(dataset.y - held.recordings)
 
     summary = {
         "format": FORMAT,
-        "target": study.target,
-        "task": "levels" if study.levels else "scores",
-        "levels": study.levels,
+        "target": dataset.target,
+        "task": "levels" if dataset.levels else "scores",
+        "levels": dataset.levels,
         **best.candidate.description,
         "protocol": protocol,
-        "group": study.group,
-        "n": len(study.y),
-        "n_groups": len(np.unique(study.groups)),
+        "group": dataset.group,
+        "n": len(dataset.y),
+        "n_groups": len(np.unique(dataset.groups)),
         **best.figures[protocol],
         **best.figures,
-        "in_sample": experiment.figures(study, fitted),
-        "baselines": experiment.baselines(study, protocols[-1]),
+        "in_sample": experiment.figures(dataset, fitted),
+        "baselines": experiment.baselines(dataset, protocols[-1]),
         "prediction_margin": margin,
         "comparison": [trial.candidate.description | trial.figures for trial in trials] if len(trials) > 1 else [],
-        **_describe(study, best.candidate, honest, held),
-        "left_out": dict(study.left_out),
+        **_describe(dataset, best.candidate, honest, held),
+        "left_out": dict(dataset.left_out),
     }
     if len(trials) > 1:
-        summary["after_choosing"] = _after_choosing(study, [trial.held[honest.name] for trial in trials])
-    folder = results_folder(study, best.candidate)
+        summary["after_choosing"] = _after_choosing(dataset, [trial.held[honest.name] for trial in trials])
+    folder = results_folder(dataset, best.candidate)
     model = Path(save) if save else folder.with_name(f"{folder.name}.model")
-    summary = plain(summary | {"notes": [*study.notes, *_cautions(study, summary)], "model": str(model)})
+    summary = plain(summary | {"notes": [*dataset.notes, *_cautions(dataset, summary)], "model": str(model)})
     record = {key: summary[key] for key in ("method", "n", "n_groups", "group")} | {name: summary[honest.name][name]}
-    _as_model(study, best.candidate, predictor, margin, record).save(model)
-    write_results(folder, study, summary, best.held, fitted)
+    _as_model(dataset, best.candidate, predictor, margin, record).save(model)
+    write_results(folder, dataset, summary, best.held, fitted)
     return summary | {"folder": str(folder)}
 
 
-def _try(study: Study, candidate: Candidate, protocols: Sequence[Protocol], *, keep: bool) -> _Trial:
+def _try(dataset: Dataset, candidate: Candidate, protocols: Sequence[Protocol], *, keep: bool) -> _Trial:
     matrix, figures = candidate.matrix, {}
     held: dict[str, HeldOut] = {}
     for each in protocols:
-        held[each.name] = experiment.hold_out(study, matrix, candidate.recipe, each, keep=keep and not held)
-        figures[each.name] = experiment.held_out_figures(study, matrix, held[each.name], each)
+        held[each.name] = experiment.hold_out(dataset, matrix, candidate.recipe, each, keep=keep and not held)
+        figures[each.name] = experiment.held_out_figures(dataset, matrix, held[each.name], each)
     return _Trial(candidate, held, figures)
 
 
-def _describe(study: Study, candidate: Candidate, protocol: Protocol, held: HeldOut) -> dict[str, Any]:
+def _describe(dataset: Dataset, candidate: Candidate, protocol: Protocol, held: HeldOut) -> dict[str, Any]:
     matrix, recipe = candidate.matrix, candidate.recipe
-    y, originals = study.y[matrix.owners], ~matrix.copies
+    y, originals = dataset.y[matrix.owners], ~matrix.copies
     found: dict[str, Any] = {
-        "learning_curve": diagnostics.learning_curve(study, matrix, recipe, protocol, held),
-        "importances": diagnostics.importances(study, matrix, held, protocol.seed),
+        "learning_curve": diagnostics.learning_curve(dataset, matrix, recipe, protocol, held),
+        "importances": diagnostics.importances(dataset, matrix, held, protocol.seed),
     }
-    if study.ordered and len(matrix.names) <= diagnostics.MAX_SHUFFLED_COLUMNS:
+    if dataset.ordered and len(matrix.names) <= diagnostics.MAX_SHUFFLED_COLUMNS:
         found["correlations"] = regression.correlations(matrix.x[originals], y[originals], matrix.names)
     if recipe.method in regression.REPORTED_METHODS:
-        groups = protocol.groups(study)[matrix.owners]
+        groups = protocol.groups(dataset)[matrix.owners]
         found["regression"] = regression.describe_regression(matrix.x, y, groups, matrix.names, recipe)
-    if study.speakers is not None and not study.levels:
-        found["recordings_curve"] = diagnostics.recordings_curve(study.y, held.recordings, study.speakers)
+    if dataset.speakers is not None and not dataset.levels:
+        found["recordings_curve"] = diagnostics.recordings_curve(dataset.y, held.recordings, dataset.speakers)
     return found
 
 
 def _as_model(
-    study: Study, candidate: Candidate, predictor: Predictor, margin: float, record: dict[str, Any]
+    dataset: Dataset, candidate: Candidate, predictor: Predictor, margin: float, record: dict[str, Any]
 ) -> RatingModel:
-    features, folder = candidate.features, study.folder
+    features, folder = candidate.features, dataset.folder
     return RatingModel(
-        target=study.target,
-        levels=list(study.levels),
+        target=dataset.target,
+        levels=list(dataset.levels),
         feature_set=features.name,
         version=features.version,
         mfccs=candidate.asked.mfccs,
@@ -159,30 +159,30 @@ def _as_model(
         settings=settings_of(
             features, folder.settings, folder.run["stages"], candidate.asked.annotation == "automatic"
         ),
-        margin=None if study.levels else margin,
-        rated=[float(study.y.min()), float(study.y.max())],
+        margin=None if dataset.levels else margin,
+        rated=[float(dataset.y.min()), float(dataset.y.max())],
         record=record | {"versions": folder.versions},
         predictor=predictor,
     )
 
 
-def _after_choosing(study: Study, trials: Sequence[HeldOut]) -> float:
+def _after_choosing(dataset: Dataset, trials: Sequence[HeldOut]) -> float:
     """The best of several figures flatters. Here each fold is predicted by the model that did best on the others."""
-    predicted = np.empty(len(study.y))
+    predicted = np.empty(len(dataset.y))
     for others, own in splits(trials[0].folds):
-        scores = [experiment.main_figure(study, study.y[others], trial.recordings[others]) for trial in trials]
+        scores = [experiment.main_figure(dataset, dataset.y[others], trial.recordings[others]) for trial in trials]
         predicted[own] = trials[int(np.nan_to_num(scores, nan=-math.inf).argmax())].recordings[own]
-    return experiment.main_figure(study, study.y, predicted)
+    return experiment.main_figure(dataset, dataset.y, predicted)
 
 
-def _cautions(study: Study, summary: dict[str, Any]) -> list[str]:
+def _cautions(dataset: Dataset, summary: dict[str, Any]) -> list[str]:
     cautions = {
         "Each recording is its own group, as no speaker column was found or used. If a speaker has several "
         "recordings, these figures are too high for new speakers: add a column 'speaker', or use --group.": (
-            study.group == RECORDING
+            dataset.group == RECORDING
         ),
         "The random split tests on voices and rooms that the model has heard. Expect the grouped figure for new "
-        "speakers.": summary["protocol"] == "random" and "grouped" in summary and study.group != RECORDING,
+        "speakers.": summary["protocol"] == "random" and "grouped" in summary and dataset.group != RECORDING,
         f"With only {summary['n_groups']} groups, the cross-validated figures are rough.": (
             summary["n_groups"] < FEW_GROUPS
         ),
@@ -192,7 +192,9 @@ def _cautions(study: Study, summary: dict[str, Any]) -> list[str]:
             "regression" in summary and not summary["regression"]["predictors"]
         ),
     }
-    lonely = [level for code, level in enumerate(study.levels) if len(np.unique(study.groups[study.y == code])) == 1]
+    lonely = [
+        level for code, level in enumerate(dataset.levels) if len(np.unique(dataset.groups[dataset.y == code])) == 1
+    ]
     cautions[f"Only one group has the level {' or '.join(lonely)}, which cannot be learnt while it is held out."] = (
         bool(lonely)
     )

@@ -7,10 +7,10 @@ from typing import Any
 
 from phonoflu.annotation.tiers import IntervalTier, numbered
 from phonoflu.corpus.recordings import RECORDS_FOLDER
+from phonoflu.ratings.dataset import USABLE
 from phonoflu.ratings.features.extraction import stage_tiers
 from phonoflu.ratings.features.windows import Cutting, window_spans
 from phonoflu.ratings.listeners.matching import name_some
-from phonoflu.ratings.study import USABLE
 from phonoflu.study.editing import update_textgrid
 from phonoflu.study.folder import OutputFolder, Result
 from phonoflu.study.ledger import open_ledger

@@ -12,8 +12,8 @@ import pandas as pd
 from phonoflu.corpus.tables import write_frame
 from phonoflu.evaluation import plots
 from phonoflu.ratings.candidates import Candidate
+from phonoflu.ratings.dataset import RESULTS_FOLDER, Dataset
 from phonoflu.ratings.experiment import HeldOut, headline, pool
-from phonoflu.ratings.study import RESULTS_FOLDER, Study
 from phonoflu.ratings.wording import comparison_rows, model_name
 from phonoflu.support.files import write_file
 
@@ -25,52 +25,56 @@ _FILES = [
 _MAX_BARS = 20
 
 
-def results_folder(study: Study, candidate: Candidate) -> Path:
-    target = re.sub(r"[^\w-]+", "_", study.target)[:60]
-    return study.folder.path / RESULTS_FOLDER / f"{target}.{candidate.features.name}.{candidate.recipe.method}"
+def results_folder(dataset: Dataset, candidate: Candidate) -> Path:
+    target = re.sub(r"[^\w-]+", "_", dataset.target)[:60]
+    return dataset.folder.path / RESULTS_FOLDER / f"{target}.{candidate.features.name}.{candidate.recipe.method}"
 
 
 def write_results(
-    folder: Path, study: Study, summary: dict[str, Any], held: Mapping[str, HeldOut], fitted: np.ndarray
+    folder: Path, dataset: Dataset, summary: dict[str, Any], held: Mapping[str, HeldOut], fitted: np.ndarray
 ) -> None:
     """`held` has the predictions of each protocol, the honest one first; `fitted` has those of the final model."""
     for name in _FILES:  # an earlier fit's would pass for this one's
         (folder / name).unlink(missing_ok=True)
     write_file(folder / "results.json", json.dumps(summary, indent=2))
     protocol = next(iter(held))
-    values = {"rated": study.y, **{name: each.recordings for name, each in held.items()}, "in_sample": fitted}
-    where = {"id": study.table.index, "group": study.groups, "fold": held[protocol].folds + 1}
+    values = {"rated": dataset.y, **{name: each.recordings for name, each in held.items()}, "in_sample": fitted}
+    where = {"id": dataset.table.index, "group": dataset.groups, "fold": held[protocol].folds + 1}
     tables = {name: pd.DataFrame(summary.get(name)) for name in _TABLES} | {
-        "predictions": pd.DataFrame(where | _labelled(study, values)),
+        "predictions": pd.DataFrame(where | _labelled(dataset, values)),
         "coefficients": pd.DataFrame(summary.get("regression", {}).get("predictors")),
         "comparison": pd.DataFrame(comparison_rows(summary)),
         "left_out": pd.DataFrame(
-            [{"name": name, "reason": why} for why, ids in study.left_out.items() for name in ids]
+            [{"name": name, "reason": why} for why, ids in dataset.left_out.items() for name in ids]
         ),
     }
-    title = f"{study.target}: {model_name(summary)}"
-    if study.speakers is not None:
-        speakers, counts = np.unique(study.speakers, return_counts=True)
-        pooled = {name: pool(study, each, study.speakers) for name, each in values.items()}
-        tables["speakers"] = pd.DataFrame({"speaker": speakers, "recordings": counts, **_labelled(study, pooled)})
-        if not study.levels:
+    title = f"{dataset.target}: {model_name(summary)}"
+    if dataset.speakers is not None:
+        speakers, counts = np.unique(dataset.speakers, return_counts=True)
+        pooled = {name: pool(dataset, each, dataset.speakers) for name, each in values.items()}
+        tables["speakers"] = pd.DataFrame({"speaker": speakers, "recordings": counts, **_labelled(dataset, pooled)})
+        if not dataset.levels:
             heading = f"{title}\nspeakers' means, {protocol} cross-validation"
-            plots.plot_scatter(folder / "speakers.png", heading, pooled["rated"], pooled[protocol], study.target)
+            plots.plot_scatter(folder / "speakers.png", heading, pooled["rated"], pooled[protocol], dataset.target)
     for name, table in tables.items():
         if not table.empty:
             write_frame(folder / f"{name}.csv", table)
     heading = f"{title}\nrecordings, {protocol} cross-validation"
-    if study.levels:
-        plots.plot_confusion(folder / "confusion.png", heading, np.array(summary[protocol]["confusion"]), study.levels)
+    if dataset.levels:
+        plots.plot_confusion(
+            folder / "confusion.png", heading, np.array(summary[protocol]["confusion"]), dataset.levels
+        )
     else:
-        plots.plot_scatter(folder / "scatter.png", heading, study.y, values[protocol], study.target)
+        plots.plot_scatter(folder / "scatter.png", heading, dataset.y, values[protocol], dataset.target)
     if "regression" in summary:
-        plots.plot_residuals(folder / "residuals.png", f"{title}\nin-sample residuals", study.y - fitted)
-    _plot_tables(folder, title, tables, headline(study), list(held))
+        plots.plot_residuals(folder / "residuals.png", f"{title}\nin-sample residuals", dataset.y - fitted)
+    _plot_tables(folder, title, tables, headline(dataset), list(held))
 
 
-def _labelled(study: Study, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    return {name: np.array(study.levels)[each.astype(int)] if study.levels else each for name, each in values.items()}
+def _labelled(dataset: Dataset, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {
+        name: np.array(dataset.levels)[each.astype(int)] if dataset.levels else each for name, each in values.items()
+    }
 
 
 def _plot_tables(

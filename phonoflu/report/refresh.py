@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from phonoflu.agreement.comparison import Comparison
+from phonoflu.agreement.files import files_of
 from phonoflu.agreement.score import Agreement, compare
-from phonoflu.agreement.sources import sources_of
 from phonoflu.corrections.history import AUTO
 from phonoflu.report.comparisons import save_comparison, saved_comparisons
 from phonoflu.report.details import detail_name
@@ -21,7 +21,7 @@ def update_report(out: str | Path, *, copy_audio: bool = False) -> Path:
     """
     folder = OutputFolder(Path(out))
     results = folder.results()
-    details, sources = [detail_name(result) for result in results], sources_of(results)
+    details, sources = [detail_name(result) for result in results], files_of(results)
     current = {Comparison(**one["comparison"]): one["current"] for one in saved_comparisons(folder.path, details)}
     for stage in sorted({stage for result in results for stage, how in result.checked.items() if how != "manual"}):
         current.setdefault(Comparison((stage,), stage + AUTO), False)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.agreement.events import events_of, in_turns
-from phonoflu.agreement.sources import Source, sources_of
+from phonoflu.agreement.files import AnnotatedFile, files_of
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.corpus.recordings import find_recordings
@@ -20,7 +20,7 @@ STAGE = "filled_pauses"
 
 @dataclass(frozen=True)
 class Labelled:
-    source: Source
+    file: AnnotatedFile
     fillers: list[Interval]
     open_audio: Callable[[], Audio]
 
@@ -35,20 +35,20 @@ def find_labelled(
     """
     found, skipped = [], {}
     names: dict[str, None] = {}
-    for source, open_audio, is_unchecked in _listed(inputs):
+    for file, open_audio, is_unchecked in _listed(inputs):
         try:
-            if not source.textgrid.is_file():
+            if not file.textgrid.is_file():
                 raise InputError("It has no TextGrid.")
-            grid = read_textgrid(source.textgrid)
+            grid = read_textgrid(file.textgrid)
             names |= dict.fromkeys(each.name for each in grid.tiers)
-            name = tier or source.roles.get(STAGE, STAGE)
+            name = tier or file.roles.get(STAGE, STAGE)
             if not isinstance(chosen := grid.find(name), IntervalTier):
                 raise InputError(f"It has no interval tier '{name}'.")
             if is_unchecked(chosen):
                 raise InputError(f"Its tier '{name}' is automatic: correct it in Praat, or run 'phonoflu accept'.")
-            found.append(Labelled(source, in_turns(events_of(chosen, labels), source.turns), open_audio))
+            found.append(Labelled(file, in_turns(events_of(chosen, labels), file.turns), open_audio))
         except InputError as error:
-            skipped[source.id] = str(error)
+            skipped[file.id] = str(error)
     if not found:
         if names and (tier or STAGE) not in names:
             raise UsageError(f"{unknown('tier', tier or STAGE, names)} Name the filled pauses' tier with --tier.")
@@ -58,20 +58,22 @@ def find_labelled(
 
 def _listed(
     inputs: Sequence[str | Path],
-) -> Iterator[tuple[Source, Callable[[], Audio], Callable[[IntervalTier], bool]]]:
+) -> Iterator[tuple[AnnotatedFile, Callable[[], Audio], Callable[[IntervalTier], bool]]]:
     paths = list(dict.fromkeys(Path(path).absolute() for path in inputs))
     if not paths:
         raise UsageError("Name an output folder, or recordings with TextGrids.")
     for folder in map(OutputFolder, filter(OutputFolder.exists, paths)):
         results = folder.results()
-        for source, result in zip(sources_of(results), results, strict=True):
-            yield source, partial(folder.open_audio, result), partial(_is_unchecked, folder, source)
+        for file, result in zip(files_of(results), results, strict=True):
+            yield file, partial(folder.open_audio, result), partial(_is_unchecked, folder, file)
     for recording in find_recordings(path for path in paths if not OutputFolder.exists(path)):
-        source = Source(recording.id, recording.textgrid or recording.audio.with_suffix(".TextGrid"), recording.columns)
-        yield source, partial(Audio.from_file, recording.audio), lambda _: False
+        file = AnnotatedFile(
+            recording.id, recording.textgrid or recording.audio.with_suffix(".TextGrid"), recording.columns
+        )
+        yield file, partial(Audio.from_file, recording.audio), lambda _: False
 
 
-def _is_unchecked(folder: OutputFolder, source: Source, tier: IntervalTier) -> bool:
+def _is_unchecked(folder: OutputFolder, file: AnnotatedFile, tier: IntervalTier) -> bool:
     """Goes by the tier as it is now, so that corrections count without another run of `analyze`."""
-    accepted = STAGE in source.checked and source.roles.get(STAGE) == tier.name
-    return not accepted and read_record(folder.path, source.id).history.is_automatic(tier)
+    accepted = STAGE in file.checked and file.roles.get(STAGE) == tier.name
+    return not accepted and read_record(folder.path, file.id).history.is_automatic(tier)

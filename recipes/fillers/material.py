@@ -40,7 +40,7 @@ class Material:
         run(f"random_initializeWithSeedUnsafelyButPredictably ({seed})")
         labelled, _ = find_labelled([manifests / "parlaspeech.toml"], "fp_manual")
         self.clips = [
-            (one.open_audio().samples, one.fillers) for one in labelled if one.source.columns["language"] == "hr"
+            (one.open_audio().samples, one.fillers) for one in labelled if one.file.columns["language"] == "hr"
         ]
         self.babble = np.sum([np.resize(x / x.std(), 20 * RATE) for x, _ in self.clips[:5]], axis=0)
 

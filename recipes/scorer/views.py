@@ -11,7 +11,8 @@ import numpy as np
 import soxr
 
 from phonoflu.acoustics.audio import RATE, Audio
-from phonoflu.ratings.scorer.steps import phrases_of, speech_steps
+from phonoflu.pipeline.addon import phrases_of
+from phonoflu.ratings.scorer.steps import speech_steps
 from recipes.degrade import add_noise, coloured_noise, random_channel
 
 ROW_SIZES = (1, 1, 1, 2, 2, 3, 6)

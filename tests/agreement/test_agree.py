@@ -10,9 +10,9 @@ from sklearn.metrics import roc_auc_score
 
 import phonoflu
 from phonoflu.agreement.comparison import Comparison
+from phonoflu.agreement.files import list_files
 from phonoflu.agreement.marks import mark_disagreements
 from phonoflu.agreement.score import agree, compare
-from phonoflu.agreement.sources import list_sources
 from phonoflu.annotation.textgrid import read_textgrid, write_textgrid
 from phonoflu.annotation.tiers import Candidate, Grid, Interval, IntervalTier, Point, PointTier
 from phonoflu.support.errors import UsageError
@@ -156,7 +156,7 @@ def test_a_recording_in_which_the_detector_weighed_nothing_does_not_cost_the_auc
     syllables = [(1, 2), (3, 4)]
     save(tmp_path / "a.TextGrid", mine=[(1, 2)], filled_pauses=[(1, 2)], syllables=syllables)
     save(tmp_path / "b.TextGrid", mine=[], filled_pauses=[], syllables=syllables)
-    sources = list_sources(tmp_path)
+    sources = list_files(tmp_path)
     assert agree(tmp_path, "mine", "filled_pauses").summary["per_syllable"]["auc"] is None
     sources[0] = replace(sources[0], candidates={"filled_pauses": [Candidate(1, 2, 0.9), Candidate(3, 4, 0.2)]})
     assert compare(tmp_path, sources, Comparison(("mine",), "filled_pauses")).summary["per_syllable"]["auc"] == 1

@@ -3,9 +3,10 @@ import pytest
 from scipy.stats import bootstrap as scipy_bootstrap
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
-from phonoflu.agreement.bootstrap import bootstrap, event_statistics
 from phonoflu.agreement.syllables import Syllables, marked, summarize_syllables, syllable_scores
 from phonoflu.annotation.tiers import Candidate, Interval
+from phonoflu.evaluation.metrics import event_statistics
+from phonoflu.evaluation.uncertainty import bootstrap_counts
 
 SYLLABLES = [Interval(0.0, 0.2), Interval(0.2, 0.5), Interval(0.5, 0.7), Interval(2.0, 2.2)]
 
@@ -51,8 +52,10 @@ def test_the_interval_is_scipys_and_widens_when_speakers_are_drawn_whole():
         return 2 * hits.sum() / (2 * hits.sum() + misses.sum() + false_alarms.sum())
 
     expected = scipy_bootstrap(tuple(counts.T), f1, paired=True, method="percentile", random_state=0)
-    assert bootstrap(counts, event_statistics)["f1"] == pytest.approx(tuple(expected.confidence_interval), abs=0.01)
+    assert bootstrap_counts(counts, event_statistics)["f1"] == pytest.approx(
+        tuple(expected.confidence_interval), abs=0.01
+    )
 
     repeated, speakers = np.repeat(counts, 9, axis=0), np.repeat(np.arange(40), 9).tolist()
-    by_speaker, by_recording = (np.ptp(bootstrap(repeated, event_statistics, g)["f1"]) for g in (speakers, None))
+    by_speaker, by_recording = (np.ptp(bootstrap_counts(repeated, event_statistics, g)["f1"]) for g in (speakers, None))
     assert by_speaker / by_recording == pytest.approx(3, rel=0.15)

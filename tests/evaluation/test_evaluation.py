@@ -62,9 +62,9 @@ def test_metrics_agree_with_scikit_learn_and_scipy():
         {
             "r": stats.pearsonr(truth, said)[0],
             "rho": stats.spearmanr(truth, said)[0],
-            "r2": metrics.r2_score(truth, said),
-            "rmse": metrics.root_mean_squared_error(truth, said),
-            "mae": metrics.mean_absolute_error(truth, said),
+            "r2": 1 - np.mean((truth - said) ** 2) / truth.var(),
+            "rmse": np.mean((truth - said) ** 2) ** 0.5,
+            "mae": np.mean(abs(truth - said)),
         }
     )
     assert correlation_p(pearson(truth[:15], said[:15]), 15) == pytest.approx(stats.pearsonr(truth[:15], said[:15])[1])

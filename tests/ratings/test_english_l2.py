@@ -76,9 +76,9 @@ def test_only_the_phrases_and_the_edges_of_long_pauses_are_heard():
 
 def test_too_little_speech_gets_a_note_and_no_score():
     audio, phrases = Audio.from_file(DEMO / "demo.flac"), IntervalTier("phrases", [Interval(1, 1.3, "1")])
-    verdict = ScorerAddon("english-l2")(audio, {"phrases": phrases}, {})
-    assert not verdict.values
-    assert "too little" in verdict.note
+    result = ScorerAddon("english-l2")(audio, {"phrases": phrases}, {})
+    assert not result.values
+    assert "too little" in result.note
 
 
 def test_features_of_silence_are_missing_and_as_many_as_those_of_speech():

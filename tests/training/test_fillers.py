@@ -98,7 +98,7 @@ def test_an_output_folder_teaches_only_what_a_person_checked(corpus, tmp_path):
     tiers = [IntervalTier(t.name, LABELS[:1]) if t.name == "filled_pauses" else t for t in grid.tiers]
     write_textgrid(Grid(grid.start, grid.end, tiers), out / "1.TextGrid")
     found, skipped = find_labelled([out])
-    assert {one.source.id: len(one.fillers) for one in found} == {"0": 2, "1": 1}
+    assert {one.file.id: len(one.fillers) for one in found} == {"0": 2, "1": 1}
     assert set(skipped) == {"2", "3"}
 
 

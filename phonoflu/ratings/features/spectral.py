@@ -3,13 +3,13 @@
 Like the paper's, they follow the recording level, the voice and the room as much as the speech.
 """
 
-import warnings
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 
 import numpy as np
 
 from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.acoustics.mfcc import BANDS, magnitude_spectra, mel_filters, mfcc_frames
 from phonoflu.annotation.tiers import Tier
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.support.errors import UsageError
@@ -17,7 +17,6 @@ from phonoflu.support.errors import UsageError
 MFCCS = 20
 WINDOW = 5.0
 
-_LONG_FRAME, _LONG_HOP, _LONG_BANDS = 2048, 512, 128  # librosa's defaults
 _SHORT_FRAME, _SHORT_HOP, _SHORT_BANDS = 800, 400, 40  # 50 ms, every 25 ms
 _ENTROPY_PARTS = 10
 _ROLLOFF = 0.9
@@ -27,8 +26,8 @@ _TINY = 1e-12
 
 def mfcc_set(mfccs: int = MFCCS) -> FeatureSet:
     """The fluency experiment's features: 23 with the default number of MFCCs."""
-    if not 1 <= mfccs <= _LONG_BANDS:
-        raise UsageError(f"The number of MFCCs must be from 1 to {_LONG_BANDS}, not {mfccs}.")
+    if not 1 <= mfccs <= BANDS:
+        raise UsageError(f"The number of MFCCs must be from 1 to {BANDS}, not {mfccs}.")
     names = (*_numbered("mfcc", mfccs), "zero_crossings", "rms", "flux")
     extract = partial(_mean_of, partial(mfcc_frames, mfccs=mfccs))
     return FeatureSet("mfcc23", "svr", "svm", extract=extract, names=names, window=WINDOW)
@@ -43,27 +42,12 @@ def spectral_set() -> FeatureSet:
     )
 
 
-def mfcc_frames(samples: np.ndarray, mfccs: int = MFCCS, frame: int = _LONG_FRAME, hop: int = _LONG_HOP) -> np.ndarray:
-    """Frames x (MFCCs, zero-crossing rate, RMS, spectral flux), of 16 kHz samples."""
-    import librosa
-
-    decibels = librosa.power_to_db(_mel_filters(frame, _LONG_BANDS) @ _magnitudes(samples, frame, hop) ** 2)
-    return np.vstack(
-        [
-            librosa.feature.mfcc(S=decibels, n_mfcc=mfccs),
-            librosa.feature.zero_crossing_rate(samples, frame_length=frame, hop_length=hop),
-            librosa.feature.rms(y=samples, frame_length=frame, hop_length=hop),
-            librosa.onset.onset_strength(S=decibels, center=False),
-        ]
-    ).T
-
-
 def spectral_frames(samples: np.ndarray) -> np.ndarray:
     """Frames x the 34 descriptors, of 16 kHz samples."""
     import librosa
     from scipy.special import entr
 
-    magnitudes = _magnitudes(samples, _SHORT_FRAME, _SHORT_HOP)
+    magnitudes = magnitude_spectra(samples, _SHORT_FRAME, _SHORT_HOP)
     power, spectrum = magnitudes**2, _shares(magnitudes)
     squares = librosa.util.frame(
         np.pad(samples**2, _SHORT_FRAME // 2), frame_length=_SHORT_FRAME, hop_length=_SHORT_HOP
@@ -86,7 +70,7 @@ def spectral_frames(samples: np.ndarray) -> np.ndarray:
             entropy(power),
             (np.diff(spectrum, prepend=spectrum[:, :1]) ** 2).sum(axis=0),
             hertz[(_shares(power).cumsum(axis=0) >= _ROLLOFF).argmax(axis=0)],
-            librosa.feature.mfcc(S=librosa.power_to_db(_mel_filters(_SHORT_FRAME, _SHORT_BANDS) @ power), n_mfcc=13),
+            librosa.feature.mfcc(S=librosa.power_to_db(mel_filters(_SHORT_FRAME, _SHORT_BANDS) @ power), n_mfcc=13),
             chroma,
             chroma.std(axis=0),
         ]
@@ -102,27 +86,12 @@ def _mean_of(
     return np.vstack([frames(block) for block in sounding]).mean(axis=0)
 
 
-def _magnitudes(samples: np.ndarray, frame: int, hop: int) -> np.ndarray:
-    import librosa
-
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "n_fft=.* is too large")  # the signal is padded
-        return np.abs(librosa.stft(samples, n_fft=frame, hop_length=hop))
-
-
 def _shares(values: np.ndarray) -> np.ndarray:
     return values / (values.sum(axis=0) + _TINY)
 
 
 def _numbered(name: str, count: int) -> list[str]:
     return [f"{name}_{number}" for number in range(1, count + 1)]
-
-
-@cache
-def _mel_filters(frame: int, bands: int) -> np.ndarray:
-    import librosa
-
-    return librosa.filters.mel(sr=RATE, n_fft=frame, n_mels=bands)
 
 
 @cache

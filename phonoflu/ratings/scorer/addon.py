@@ -9,9 +9,9 @@ from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Tier
 from phonoflu.networks.encoder import WHISPER_TINY
 from phonoflu.networks.model_file import load_model, locate_model, once_per_file
-from phonoflu.pipeline.addon import ModelResult
+from phonoflu.pipeline.addon import ModelResult, phrases_of
 from phonoflu.ratings.scorer.network import TOP, Weights, score_steps
-from phonoflu.ratings.scorer.steps import phrases_of, speech_steps
+from phonoflu.ratings.scorer.steps import speech_steps
 from phonoflu.support.errors import UsageError
 
 KIND = "scorer"

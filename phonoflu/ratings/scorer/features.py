@@ -7,10 +7,11 @@ import numpy as np
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Tier
 from phonoflu.evaluation.methods.two_step import MEANS
+from phonoflu.pipeline.addon import phrases_of
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.scorer.addon import SCORES, scorer_weights
 from phonoflu.ratings.scorer.network import score_steps
-from phonoflu.ratings.scorer.steps import phrases_of, speech_steps
+from phonoflu.ratings.scorer.steps import speech_steps
 
 MEASURES = (
     "speech_rate",

@@ -1,25 +1,18 @@
 """What a scorer hears: the encoder's frames during speech and its pauses, averaged into steps of 80 ms."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.encoder import encoder_frames
-from phonoflu.annotation.tiers import Interval, IntervalTier, Tier
+from phonoflu.annotation.tiers import Interval
 from phonoflu.networks.encoder import WHISPER_TINY
-from phonoflu.stages.phrases_adaptive import find_phrases
 
 LAYERS, CHANNELS = WHISPER_TINY.layers, WHISPER_TINY.width
 FRAMES_PER_STEP = 4
 EDGE = 0.1  # seconds heard before the first phrase and after the last
 REACH = 0.5  # seconds heard on each side of a pause: a longer silence may be someone else's turn
-
-
-def phrases_of(audio: Audio, tiers: Mapping[str, Tier]) -> list[Interval]:
-    """The analysis's phrases, with any corrections; or the default method's, under a preset that makes none."""
-    tier = tiers.get("phrases")
-    return (tier if isinstance(tier, IntervalTier) else find_phrases(audio)).labelled
 
 
 def speech_steps(

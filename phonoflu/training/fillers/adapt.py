@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.agreement.bootstrap import bootstrap, event_statistics, pooled
+from phonoflu.agreement.files import group_column
 from phonoflu.agreement.matching import Counts, match_overlap
-from phonoflu.agreement.sources import group_column
 from phonoflu.annotation.tiers import Interval
+from phonoflu.evaluation.metrics import event_statistics, pooled
 from phonoflu.evaluation.splits import assign_folds, splits
+from phonoflu.evaluation.uncertainty import bootstrap_counts
 from phonoflu.networks.encoder import FRAME, WHISPER_TINY
 from phonoflu.networks.model_file import SUFFIX
 from phonoflu.stages.fillers_encoder import THRESHOLD, accepted
@@ -54,7 +55,7 @@ def train_fillers(
     """
     _check(Path(out), folds)
     listed, skipped = find_labelled([inputs] if isinstance(inputs, str | Path) else inputs, tier, labels)
-    column = group_column([one.source for one in listed], group)
+    column = group_column([one.file for one in listed], group)
     WHISPER_TINY.prepare(encoder_folder)
     shipped = load_head(KIND)
     # Windows cannot delete a file that is still mapped.
@@ -63,7 +64,7 @@ def train_fillers(
         failed: dict[str, str] = {}
         frames = encode(_readable(listed, used, failed), Path(folder, "frames"), encoder_folder)
         _check_labels(used, frames, failed)
-        groups = [one.source.columns.get(column or "") or f"/{one.source.id}" for one in used]
+        groups = [one.file.columns.get(column or "") or f"/{one.file.id}" for one in used]
         sizes = [len(one.fillers) for one in used]
         held_out = list(splits(assign_folds(groups, sizes, folds))) if len(set(groups)) > 1 else []
         counts = np.zeros((len(used), len(Counts._fields)), int)
@@ -108,7 +109,7 @@ def _readable(
                     f"Its labels go on after the audio ends at {audio.end:.1f} s. Is it the right TextGrid?"
                 )
         except InputError as error:
-            failed[one.source.id] = str(error)
+            failed[one.file.id] = str(error)
         else:
             used.append(one)
             yield audio, one.fillers
@@ -149,5 +150,5 @@ def _score(head: Head, recording: Sequence[Stretch], fillers: Sequence[Interval]
 def _figures(counts: np.ndarray, groups: Sequence[str]) -> dict[str, Any]:
     totals = dict(zip(Counts._fields, counts.sum(axis=0), strict=True))
     return plain(
-        {**pooled(counts, event_statistics), **totals, "intervals": bootstrap(counts, event_statistics, groups)}
+        {**pooled(counts, event_statistics), **totals, "intervals": bootstrap_counts(counts, event_statistics, groups)}
     )

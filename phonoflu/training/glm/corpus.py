@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.agreement.sources import Source, group_column, selected
+from phonoflu.agreement.files import AnnotatedFile, group_column, selected
 from phonoflu.agreement.syllables import claims, marked
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
 from phonoflu.pipeline.graph import analyze_audio
@@ -55,24 +55,24 @@ def measure_corpus(
         found, others = find_labelled(inputs, tier, labels)
         skipped |= others
         for one in found:
-            listed[one.source.textgrid] = one
-            fillers.setdefault(one.source.textgrid, []).extend(one.fillers)  # the union of the annotators
+            listed[one.file.textgrid] = one
+            fillers.setdefault(one.file.textgrid, []).extend(one.fillers)  # the union of the annotators
     for one in listed.values():
-        skipped.pop(one.source.id, None)
-    sources = selected([one.source for one in listed.values()], where)
-    column, analysed = group_column(sources, group), _analysed(inputs)
-    tasks = [analysed.get(one.textgrid) or partial(_from_audio, listed[one.textgrid].open_audio) for one in sources]
+        skipped.pop(one.file.id, None)
+    files = selected([one.file for one in listed.values()], where)
+    column, analysed = group_column(files, group), _analysed(inputs)
+    tasks = [analysed.get(one.textgrid) or partial(_from_audio, listed[one.textgrid].open_audio) for one in files]
 
     tables, truths, groups, failed, unmatched = [], [], [], {}, 0
-    for done, (source, measured) in enumerate(zip(sources, parallel_map(_attempt, tasks, jobs), strict=True), 1):
-        progress(done, len(sources))
+    for done, (file, measured) in enumerate(zip(files, parallel_map(_attempt, tasks, jobs), strict=True), 1):
+        progress(done, len(files))
         if isinstance(measured, str):
-            failed[source.id] = measured
+            failed[file.id] = measured
             continue
-        syllables, events = measured[0].labelled, fillers[source.textgrid]
+        syllables, events = measured[0].labelled, fillers[file.textgrid]
         tables.append(measured[1])
         truths.append(marked(syllables, events, margin))
-        groups += [_group_of(source, column)] * len(syllables)
+        groups += [_group_of(file, column)] * len(syllables)
         unmatched += sum(not claimed for claimed in claims(syllables, events, margin))
     if not groups:
         raise UsageError(f"No syllables were found. {next(iter(failed.values()), '')}".strip())
@@ -81,8 +81,8 @@ def measure_corpus(
     return Corpus(features, truth, np.array(groups), column or "recording", len(tables), unmatched, skipped, failed)
 
 
-def _group_of(source: Source, column: str | None) -> str:
-    return source.columns.get(column or "") or str(source.textgrid)
+def _group_of(file: AnnotatedFile, column: str | None) -> str:
+    return file.columns.get(column or "") or str(file.textgrid)
 
 
 def _analysed(inputs: Sequence[str | Path]) -> dict[Path, Callable[[], Measured]]:

@@ -9,8 +9,7 @@ from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Grid, IntervalTier, Tier
 from phonoflu.evaluation.predictor import Predictor
 from phonoflu.networks.model_file import ModelFile, load_model
-from phonoflu.pipeline.addon import ModelResult
-from phonoflu.ratings.scorer.steps import phrases_of
+from phonoflu.pipeline.addon import ModelResult, phrases_of
 from phonoflu.support.errors import UsageError
 from phonoflu.training.mistakes.features import VERSION, cut_word, word_features
 

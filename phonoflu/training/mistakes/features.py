@@ -3,8 +3,8 @@
 import numpy as np
 
 from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.acoustics.mfcc import mfcc_frames
 from phonoflu.annotation.tiers import Interval
-from phonoflu.ratings.features.spectral import mfcc_frames
 from phonoflu.training.trimming import trim
 
 VERSION = 1

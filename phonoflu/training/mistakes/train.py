@@ -143,7 +143,7 @@ def _held_out(x: np.ndarray, y: np.ndarray, groups: np.ndarray, recipe: Recipe, 
         "accuracy": accuracy(y, said),
         "interval": list(interval) if np.isfinite(interval).all() else None,
         "p_chance": chance_p(y, said, groups, levels=True),
-        **{name: float(np.nan_to_num(values[1])) for name, values in per_level_metrics(counts).items()},
+        **{name: float(np.nan_to_num(values[0])) for name, values in per_level_metrics(y, said, [1]).items()},
         "confusion": counts.tolist(),
         "marked_by_label": {str(label): float(said[labels == label].mean()) for label in np.unique(labels)},
     }

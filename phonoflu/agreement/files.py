@@ -13,7 +13,7 @@ from phonoflu.support.errors import UsageError, unknown
 
 
 @dataclass(frozen=True)
-class Source:
+class AnnotatedFile:
     """A TextGrid and, in an output folder, what the analysis knows about it (see `Result`).
 
     `turns` are the stretches that were analysed, if that was not the whole recording.
@@ -28,28 +28,29 @@ class Source:
     turns: Sequence[Interval] | None = None
 
 
-def list_sources(folder: Path) -> list[Source]:
+def list_files(folder: Path) -> list[AnnotatedFile]:
     if not folder.exists():
         raise UsageError(f"{folder} does not exist. Check the path, and put it in quotes if it has spaces.")
     if folder.is_file():
-        return [Source(folder.stem, folder)]
+        return [AnnotatedFile(folder.stem, folder)]
     if OutputFolder.exists(folder):
-        return sources_of(OutputFolder(folder).results())
+        return files_of(OutputFolder(folder).results())
     paths = walk_files(folder, [".textgrid"], skip_outputs=True)
     if not paths:
         raise UsageError(f"There are no TextGrids in {folder}. Name an output folder, or a folder of TextGrids.")
-    return [Source(id_below(folder, path), path) for path in paths]
+    return [AnnotatedFile(id_below(folder, path), path) for path in paths]
 
 
-def sources_of(results: Sequence[Result]) -> list[Source]:
+def files_of(results: Sequence[Result]) -> list[AnnotatedFile]:
     return [
-        Source(one.id, one.textgrid, one.columns, one.roles, one.checked, one.candidates, one.turns) for one in results
+        AnnotatedFile(one.id, one.textgrid, one.columns, one.roles, one.checked, one.candidates, one.turns)
+        for one in results
     ]
 
 
-def column_of(sources: Sequence[Source], name: str) -> str:
+def column_of(files: Sequence[AnnotatedFile], name: str) -> str:
     """The column, of the table that listed the recordings, that a user means by `name`."""
-    columns = _columns(sources)
+    columns = _columns(files)
     if not columns:
         raise UsageError(f"There is no column '{name}': only recordings analysed from a table have columns.")
     if found := find_column(columns, name):
@@ -57,23 +58,23 @@ def column_of(sources: Sequence[Source], name: str) -> str:
     raise unknown("column", name, columns)
 
 
-def group_column(sources: Sequence[Source], name: str | None) -> str | None:
+def group_column(files: Sequence[AnnotatedFile], name: str | None) -> str | None:
     """The column whose groups are resampled: `name`, or else the speaker's. None (or 'id') stands for recordings."""
     if name is None:
-        return speaker_column(source.columns for source in sources)
-    return None if name == "id" else column_of(sources, name)
+        return speaker_column(file.columns for file in files)
+    return None if name == "id" else column_of(files, name)
 
 
-def selected(sources: Sequence[Source], where: Sequence[str]) -> Sequence[Source]:
-    """The sources that meet each condition COLUMN=VALUE."""
+def selected(files: Sequence[AnnotatedFile], where: Sequence[str]) -> Sequence[AnnotatedFile]:
+    """The files that meet each condition COLUMN=VALUE."""
     for condition in where:
         name, _, value = map(str.strip, condition.partition("="))
-        column = column_of(sources, name)
-        if not (kept := [source for source in sources if source.columns.get(column) == value]):
-            raise unknown(f"recording whose {column} is", value, {one.columns.get(column, "") for one in sources})
-        sources = kept
-    return sources
+        column = column_of(files, name)
+        if not (kept := [file for file in files if file.columns.get(column) == value]):
+            raise unknown(f"recording whose {column} is", value, {one.columns.get(column, "") for one in files})
+        files = kept
+    return files
 
 
-def _columns(sources: Sequence[Source]) -> list[str]:
-    return list(dict.fromkeys(column for source in sources for column in source.columns))
+def _columns(files: Sequence[AnnotatedFile]) -> list[str]:
+    return list(dict.fromkeys(column for file in files for column in file.columns))

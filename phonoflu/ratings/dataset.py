@@ -1,4 +1,4 @@
-"""A study: the recordings of an output folder that have a rating, with their speakers and groups."""
+"""The recordings of a study that have a rating, with their speakers and groups."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -51,7 +51,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Study:
+class Dataset:
     """`table` has the rows of measures.csv, by id. `y` holds their scores or, if there are `levels`, level codes.
 
     `group` names the column of `groups`, which cross-validation holds out. `left_out` gives ids by reason.
@@ -71,7 +71,7 @@ class Study:
     left_out: Mapping[str, list[str]]
     notes: tuple[str, ...]
 
-    def without(self, reasons: Mapping[str, str]) -> "Study":
+    def without(self, reasons: Mapping[str, str]) -> "Dataset":
         """Leave out some recordings, each for a reason."""
         left_out = {reason: list(ids) for reason, ids in self.left_out.items()}
         for name, reason in reasons.items():
@@ -85,15 +85,15 @@ class Study:
             self, table=self.table[kept], y=self.y[kept], groups=self.groups[kept], speakers=speakers, left_out=left_out
         )
 
-    def noting(self, *notes: str) -> "Study":
+    def noting(self, *notes: str) -> "Dataset":
         return replace(self, notes=(*self.notes, *notes))
 
-    def as_levels(self, cutoffs: Sequence[float], names: Sequence[str] = ()) -> "Study":
+    def as_levels(self, cutoffs: Sequence[float], names: Sequence[str] = ()) -> "Dataset":
         parsed = cut_into_levels(self.y, cutoffs, names)
         return replace(self, y=parsed.values, levels=parsed.levels)
 
 
-def load_study(out: str | Path, target: Target, group: str | None = None) -> Study:
+def load_dataset(out: str | Path, target: Target, group: str | None = None) -> Dataset:
     """Join an output folder with its ratings. `cutoffs` are not applied yet: a method may want the grades."""
     folder = OutputFolder(Path(out))
     results = {result.id: result for result in folder.results()}
@@ -101,9 +101,9 @@ def load_study(out: str | Path, target: Target, group: str | None = None) -> Stu
     levels = () if target.cutoffs else target.levels
     ratings, notes = None, []
     unmatched: list[str] = []
-    path, sheet = target.ratings, folder.path / MAIN
-    if not path and _was_added(target.name, table, sheet):
-        path = sheet
+    path, measures = target.ratings, folder.path / MAIN
+    if not path and _was_added(target.name, table, measures):
+        path = measures
         notes.append(f"The next analysis rewrites {MAIN}. Keep '{target.name}' in a file of its own, for --ratings.")
     if path:
         ratings = read_ratings(path, target.name, target.raters)
@@ -131,7 +131,7 @@ def load_study(out: str | Path, target: Target, group: str | None = None) -> Stu
         one_spelling(_as_text(table[each])).to_numpy(str) if each else None for each in (column, speaker)
     )
     left_out = {"the name in the ratings file matches no recording": unmatched} if unmatched else {}
-    study = Study(
+    dataset = Dataset(
         folder,
         results,
         name,
@@ -147,11 +147,13 @@ def load_study(out: str | Path, target: Target, group: str | None = None) -> Stu
         notes=tuple(notes),
     )
     reasons = dict.fromkeys(ids[np.isnan(y)].tolist(), "no rating")
-    study = study.without(reasons | unusable(table))
-    study = study.noting(*unmeasured_edits(folder, results.values()))
-    if blank := int((study.groups == "").sum()):
-        study = study.noting(f"{blank} recordings have no {column}. They may share one, so they count as one group.")
-    return study
+    dataset = dataset.without(reasons | unusable(table))
+    dataset = dataset.noting(*unmeasured_edits(folder, results.values()))
+    if blank := int((dataset.groups == "").sum()):
+        dataset = dataset.noting(
+            f"{blank} recordings have no {column}. They may share one, so they count as one group."
+        )
+    return dataset
 
 
 def table_of(results: Iterable[Result]) -> pd.DataFrame:
@@ -223,9 +225,9 @@ def _speaker_column(table: pd.DataFrame) -> str | None:
     return speaker_column(table.select_dtypes(exclude="number").fillna("").to_dict("records"))
 
 
-def _was_added(name: str, table: pd.DataFrame, sheet: Path) -> bool:
+def _was_added(name: str, table: pd.DataFrame, measures: Path) -> bool:
     """Whether a column was typed into measures.csv, which the records know nothing of."""
-    return not find_column(table.columns, name) and sheet.is_file() and bool(read_table(sheet, ["id"]).find(name))
+    return not find_column(table.columns, name) and measures.is_file() and bool(read_table(measures, ["id"]).find(name))
 
 
 def _with_attributes(table: pd.DataFrame, ratings: Ratings, items: pd.Series, keys: pd.Series) -> pd.DataFrame:

@@ -1,63 +1,136 @@
-"""TextGrid files. Praat parses them, so whatever Praat opens is read as Praat shows it."""
+"""TextGrid files. Whatever Praat opens is read as Praat shows it, except that no label is lost."""
 
+import codecs
+import errno
 import re
-import tempfile
+import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from phonoflu.annotation.tiers import TOLERANCE, Grid, Interval, IntervalTier, Point, PointTier, Tier
+from phonoflu.annotation.mending import mend
+from phonoflu.annotation.tiers import TOLERANCE, Fault, Grid, Interval, IntervalTier, Point, PointTier, Tier
 from phonoflu.support.errors import InputError
-from phonoflu.support.files import write_file
+from phonoflu.support.files import temporary_folder, write_file
 
 if TYPE_CHECKING:
     import tgt
 
-_FIELD = re.compile(r'"[^"]*(?:""[^"]*)*"|\S+')
+_TEXT = re.compile(r'"[^"]*(?:""[^"]*)*"')
+# As in Praat, only numbers, "texts" and <flags> count. Any other word is a comment, like the rest of a line after "!".
+_FIELD = re.compile(rf"""\s*(?:[^\s"<!+\-0-9]\S*\s*|!.*\s*)*({_TEXT.pattern}(?!\S)|\S*)""")
+_LINE_END = re.compile("\r\n?|[\x0c\x85\u2028\u2029]")
+_LEGACY_ENCODING = {"win32": "cp1252", "darwin": "mac_roman"}.get(sys.platform, "latin-1")  # Praat's own defaults
+_WIDTHS = {'"IntervalTier"': 3, '"TextTier"': 2}
 
 
 def read_textgrid(path: Path) -> Grid:
-    """Read a TextGrid in any of Praat's formats and encodings."""
+    """Read a TextGrid in any of Praat's formats and encodings, with the items that Praat would lose (see `mend`)."""
+    with suppress(OSError, ValueError):
+        return _parse(_decode(path.read_bytes()))
+    try:
+        return _parse(_as_saved_by_praat(path))
+    except ValueError as error:
+        raise InputError(f"{path} cannot be read as a TextGrid: {error}.") from error
+
+
+def _decode(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE)):
+        text = content.decode("utf-16")
+    else:
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeError:
+            text = content.decode(_LEGACY_ENCODING)
+    text = text.replace("\0", "")
+    return text if text.isascii() and "\r" not in text and "\x0c" not in text else _LINE_END.sub("\n", text)
+
+
+def _as_saved_by_praat(path: Path) -> str:
+    """Praat reads the binary and the chronological format, and names the line at which a file is broken."""
     import parselmouth
 
-    try:
-        with warnings.catch_warnings(action="ignore", category=parselmouth.PraatWarning):
-            found = parselmouth.read(str(path))
-    except parselmouth.PraatError as error:
-        cause = " ".join(line for line in str(error).splitlines() if path.name not in line) or "not a TextGrid."
-        raise InputError(f"Praat cannot read {path}: {cause}") from error
-    if not isinstance(found, parselmouth.TextGrid):
-        raise InputError(f"{path} holds a {found.class_name}, not a TextGrid.")
-    # Saving once and splitting the result is some 50 times faster than asking Praat for each field.
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "copy.TextGrid")
-        parselmouth.praat.call("Text writing preferences", "UTF-8")
-        found.save_as_short_text_file(str(copy))
-        return _parse_short_format(copy.read_text(encoding="utf-8"))
+    with temporary_folder() as folder:
+        copy = folder / "copy.TextGrid"
+        try:
+            with warnings.catch_warnings(action="ignore", category=parselmouth.PraatWarning):
+                found = parselmouth.read(str(path))
+        except parselmouth.PraatError as error:
+            cause = " ".join(line for line in str(error).splitlines() if path.name not in line) or "not a TextGrid."
+            raise InputError(f"Praat cannot read {path}: {cause}") from error
+        if not isinstance(found, parselmouth.TextGrid):
+            raise InputError(f"{path} holds a {found.class_name}, not a TextGrid.")
+        try:
+            found.save_as_short_text_file(str(copy))
+        except parselmouth.PraatError as error:
+            raise OSError(errno.ENOSPC, "Praat cannot write there") from error
+        return _decode(copy.read_bytes())
 
 
-def _parse_short_format(text: str) -> Grid:
-    _, _, body = text.partition('"TextGrid"')
-    start, end, _, *fields = _FIELD.findall(body)
+def _parse(text: str) -> Grid:
+    """The long or the short text format. Raises `ValueError` for anything else."""
+    if "ooTextFile" not in text[:60]:
+        raise ValueError("it is in another format")
+    form, kind, start, end, exists, *fields = _FIELD.findall(text)
+    if not form.startswith('"ooTextFile') or kind != '"TextGrid"' or exists not in ("<exists>", "<absent>"):
+        raise ValueError("its first lines are not a TextGrid's")
+    stated = int(fields[0]) if exists == "<exists>" else 0
     tiers: list[Tier] = []
-    at = 1  # after the number of tiers
-    while at < len(fields):
-        kind, name, first, last, count = fields[at : at + 5]
-        width = 3 if kind == '"IntervalTier"' else 2
-        cells = fields[at + 5 : at + 5 + width * int(count)]
-        times = [map(float, cells[column::width]) for column in range(width - 1)]
-        rows = zip(*times, map(_unquoted, cells[width - 1 :: width]), strict=True)
-        if width == 3:
-            tiers.append(IntervalTier(_unquoted(name), list(map(Interval._make, rows)), (float(first), float(last))))
-        else:
-            tiers.append(PointTier(_unquoted(name), list(map(Point._make, rows)), (float(first), float(last))))
-        at += 5 + len(cells)
-    return Grid(float(start), float(end), tiers)
+    at = 1
+    while len(tiers) < stated:
+        tier, at = _parse_tier(fields, at, is_last=len(tiers) + 1 == stated)
+        tiers.append(tier)
+    with suppress(ValueError):  # tiers that the stated number leaves out
+        while True:
+            tier, at = _parse_tier(fields, at, is_last=True)
+            tiers.append(tier)
+    return Grid(*_domain(start, end), tiers)
+
+
+def _parse_tier(fields: list[str], at: int, *, is_last: bool) -> tuple[Tier, int]:
+    """The tier that starts at a field, and where the next one starts."""
+    kind, name, first, last, count = fields[at : at + 5]
+    width, size, at = _WIDTHS.get(kind, 0), int(count), at + 5
+    end = at + width * size
+    if not width or not at <= end < len(fields):
+        raise ValueError(f"the tier {name} is incomplete")
+    name, domain = _unquoted(name), _domain(first, last)
+    rows = _parse_items(fields[at:end], width)
+    with suppress(ValueError):  # items that the stated size leaves out, though they lie within the tier
+        while is_last and end + width <= len(fields):
+            rows += [row for row in _parse_items(fields[end : end + width], width) if row[0] < domain[1]]
+            end += width
+    if width == 2:
+        return mend(PointTier(name, list(map(Point._make, rows)), domain)), end
+    faults = [Fault(start, "uncounted") for start, _, label in rows[size:] if label.strip()]
+    return mend(IntervalTier(name, list(map(Interval._make, rows)), domain, faults=faults)), end
+
+
+def _parse_items(cells: list[str], width: int) -> list[tuple[Any, ...]]:
+    times = (_times(cells[column::width]) for column in range(width - 1))
+    return list(zip(*times, map(_unquoted, cells[width - 1 :: width]), strict=True))
+
+
+def _times(cells: list[str]) -> list[float]:
+    times = [float(cell.replace(",", ".")) for cell in cells]  # Praat would read 1,5 as 1
+    if not sum(map(abs, times)) < 1e15:
+        raise ValueError("it has a time that is undefined or far too large")
+    return times
+
+
+def _domain(first: str, last: str) -> tuple[float, float]:
+    start, end = _times([first, last])
+    if start > end:
+        raise ValueError("it ends before it starts")
+    return start, end
 
 
 def _unquoted(field: str) -> str:
+    if not _TEXT.fullmatch(field):
+        raise ValueError(f"{field} is not a text in quotes")
     return field[1:-1].replace('""', '"')
 
 
@@ -79,7 +152,7 @@ def format_textgrid(grid: Grid) -> str:
 def as_written(tier: Tier, start: float, end: float) -> Tier:
     """The tier as it will be read back from a TextGrid that spans `start` to `end`: with a domain, and no gaps."""
     if tier.domain is not None:
-        return tier
+        return mend(tier)
     if isinstance(tier, PointTier):
         return replace(tier, items=list({point.time: point for point in tier.items}.values()), domain=(start, end))
     filled, reached = [], start

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError
@@ -43,6 +43,13 @@ class Candidate(NamedTuple):
     score: float
 
 
+class Fault(NamedTuple):
+    """What was wrong with a labelled interval in a file. An `uncounted` one lay beyond the tier's stated size."""
+
+    time: float
+    kind: Literal["reversed", "zero-length", "overlapping", "nested", "uncounted"]
+
+
 @dataclass(frozen=True)
 class IntervalTier:
     """Intervals in order of time.
@@ -55,6 +62,7 @@ class IntervalTier:
     items: Sequence[Interval] = ()
     domain: tuple[float, float] | None = None
     candidates: Sequence[Candidate] = field(default=(), compare=False)
+    faults: Sequence[Fault] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "items", tuple(self.items))

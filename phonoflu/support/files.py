@@ -1,15 +1,20 @@
 """Writing files whole or not at all, and reading text."""
 
+import errno
 import hashlib
 import locale
 import os
 import secrets
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from phonoflu.support.errors import InputError
+
 DRAFT_SUFFIX = ".phonoflu-draft"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0) if os.name == "nt" else ()
 # Of the Latin code pages, only the Western one and this computer's: a few accented names cannot tell them apart.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "gb18030", "cp932", "cp949")
@@ -37,6 +42,29 @@ def replacing(path: Path) -> Iterator[Path]:
         raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def temporary_space() -> Iterator[None]:
+    """Wrap the use of temporary files. When there is no room for them, the error names that folder as the cause."""
+    advice = "Make room there, or name another folder in the environment variable TMPDIR."
+    try:
+        folder = tempfile.gettempdir()
+    except OSError as error:
+        raise InputError(f"The folder for temporary files is full or cannot be written to. {advice}") from error
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM or not Path(error.filename or folder).is_relative_to(folder):
+            raise
+        raise InputError(f"The folder for temporary files, {folder}, is full. {advice}") from error
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    # Windows cannot delete a file that is still mapped.
+    with temporary_space(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 def write_file(path: Path, content: str | bytes) -> None:

@@ -18,7 +18,7 @@ from phonoflu.corpus.decoding import stream_array
 from phonoflu.corpus.recordings import RECORDS_FOLDER, Recording, find_recordings
 from phonoflu.corpus.tables import to_frame
 from phonoflu.pipeline.analysis import analyze_recording
-from phonoflu.pipeline.graph import Cache
+from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import RESULT_STATUSES, Record
 from phonoflu.pipeline.settings import flatten, read_config

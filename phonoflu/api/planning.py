@@ -7,16 +7,12 @@ from typing import Any
 
 from phonoflu.networks.model_file import SHIPPED, load_model, locate_model
 from phonoflu.pipeline.addon import Addon
-from phonoflu.pipeline.plan import Plan, choose_stages
+from phonoflu.pipeline.plan import Plan, choose_stages, method_of
 from phonoflu.pipeline.presets import preset_name
 from phonoflu.pipeline.settings import resolve
+from phonoflu.stages.registry import STAGES
 from phonoflu.support.errors import UsageError
 
-_METHODS_OF_KIND = {
-    "fillers": {"filled_pauses": "encoder"},
-    "glm": {"filled_pauses": "glm"},
-    "nuclei": {"phrases": "adaptive", "nuclei": "network"},
-}
 _ADDON_OF_KIND = {
     "rating": "phonoflu.ratings.addon:RatingAddon",
     "scorer": "phonoflu.ratings.scorer.addon:ScorerAddon",
@@ -36,8 +32,8 @@ def make_plan(
     addons = {}
     for name in dict.fromkeys(map(portable_name, models)):
         kind = load_model(name).kind
-        if kind in _METHODS_OF_KIND:
-            for stage, method in _METHODS_OF_KIND[kind].items():
+        if methods := _methods_of(kind):
+            for stage, method in methods.items():
                 if f"{stage}.model" in chosen:
                     raise UsageError(f"Two models were given for {stage}. Choose one.")
                 chosen |= {f"{stage}.method": method, f"{stage}.model": name}
@@ -59,12 +55,17 @@ def portable_name(model: str | Path) -> str:
     return path.stem if path.parent == SHIPPED else str(path)
 
 
+def _methods_of(kind: str) -> dict[str, str]:
+    """By stage, the method that takes a model of this kind."""
+    methods = ((stage.name, name, method) for stage in STAGES.values() for name, method in stage.methods.items())
+    return {stage: name for stage, name, method in methods if method.model_kind == kind}
+
+
 def _check_stage_models(settings: dict[str, Any]) -> None:
-    for kind, methods in _METHODS_OF_KIND.items():
-        for stage, method in methods.items():
-            if settings[f"{stage}.method"] == method and (model := settings[f"{stage}.model"]):
-                settings[f"{stage}.model"] = portable_name(model)
-                load_model(model, kind)
+    for stage in STAGES:
+        if model := settings.get(f"{stage}.model"):
+            settings[f"{stage}.model"] = portable_name(model)
+            load_model(model, method_of(stage, settings).model_kind)
 
 
 def _check_addons(addons: Sequence[Addon], settings: Mapping[str, Any]) -> None:

@@ -40,9 +40,13 @@ class History:
         return tier.digest in self.written.get(AUTO_SUFFIX.sub("", tier.name), ())
 
 
+def stage_names(stage: str) -> tuple[str, ...]:
+    return stage, f"{stage} (checked)", stage + AUTO
+
+
 def stage_tier(stage: str, tiers: Sequence[Tier], history: History, borrowed: Collection[str]) -> Tier | None:
     """The tier that stands for a stage: the one of its name or, if a user's tier has that name, of the next best."""
-    for name in (stage, f"{stage} (checked)", stage + AUTO):
+    for name in stage_names(stage):
         if name not in borrowed and (named := [tier for tier in tiers if tier.name == name]):
             return min(named, key=history.is_automatic)
     return None

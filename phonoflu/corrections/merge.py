@@ -9,7 +9,7 @@ from itertools import count
 
 from phonoflu.annotation.tiers import Tier
 from phonoflu.corrections.carrying import carry
-from phonoflu.corrections.history import AUTO, AUTO_SUFFIX, Check, History, remember, stage_tier
+from phonoflu.corrections.history import AUTO, AUTO_SUFFIX, Check, History, remember, stage_names, stage_tier
 
 
 class Merge:
@@ -30,12 +30,13 @@ class Merge:
         self.history, self._audio = history, audio
         self.notes: list[str] = []
         self._made: list[Tier] = []
+        self._stages = list(stages)
         self._order = [tier.name for tier in output]
         self._left = list(output)
         self._held: dict[str, tuple[Tier, bool]] = {}  # by stage: its tier, and whether that is surely a person's
 
         borrowed = set(history.borrowed) if history.written else {tier.name for tier in own}
-        for stage in dict.fromkeys([*stages, *history.checks]):
+        for stage in dict.fromkeys([*self._stages, *history.checks]):
             self._hold(stage, borrowed)
         carried, others, notes = carry(own, self._left, {tier.name: tier for tier, _ in self._held.values()}, history)
         self.notes += notes
@@ -119,7 +120,9 @@ class Merge:
         for stage, (_, certain) in self._held.items():
             if not certain:
                 del self.history.checks[stage]
-        return _in_order([*self.people, *self._made, *(tier for tier, _ in self._held.values())], self._order)
+        places = {name: at for at, stage in enumerate(self._stages) for name in stage_names(stage)}
+        made = sorted(self._made, key=lambda tier: places.get(tier.name, len(places)))
+        return _in_order([*self.people, *made, *(tier for tier, _ in self._held.values())], self._order)
 
     def _free_name(self, pattern: str, first: int = 2) -> str:
         taken = {tier.name for tier in (*self.people, *self._made)}

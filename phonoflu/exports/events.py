@@ -6,17 +6,10 @@ from typing import Any
 from phonoflu.acoustics import vowels
 from phonoflu.annotation.spans import bridged, gaps, within
 from phonoflu.annotation.tiers import Interval, PointTier, Tier, fold
+from phonoflu.stages.registry import STAGES
 from phonoflu.study.analysed import Analysed
 
 COLUMNS = ("id", "event", "tier", "origin", "start_s", "end_s", "duration_s", "label", "confidence", *vowels.COLUMNS)
-_EVENT_OF_STAGE = {
-    "phrases": "phrase",
-    "nuclei": "nucleus",
-    "syllables": "syllable",
-    "filled_pauses": "filled_pause",
-    "segments": "segment",
-    "pseudo_syllables": "pseudo_syllable",
-}
 
 
 def event_rows(analysed: Analysed, *, acoustics: bool = True) -> Iterator[dict[str, Any]]:
@@ -40,7 +33,7 @@ def event_rows(analysed: Analysed, *, acoustics: bool = True) -> Iterator[dict[s
 
     for stage in result.roles:
         if tier := analysed.points(stage) if stage == "nuclei" else analysed.intervals(stage):
-            found = rows(_EVENT_OF_STAGE.get(stage, stage), tier.name, _spans(tier))
+            found = rows((stage in STAGES and STAGES[stage].event) or stage, tier.name, _spans(tier))
             if stage == "filled_pauses" and acoustics and _spans(tier):
                 found = _with_columns(found, analysed.measure(vowels.vowel_acoustics, tier))
             yield from found

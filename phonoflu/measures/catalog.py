@@ -1,14 +1,16 @@
 """Every measure, once: its name, unit, formula in words, and the same formula in code."""
 
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from phonoflu.measures.counting import at_threshold
-from phonoflu.measures.spread import Tally, ratio
+from phonoflu.measures.spread import Spread, Tally, ratio
 
 
 class Measure(NamedTuple):
-    """`raw` marks a count or a duration, which grows with the recording.
+    """`compute` gets the parts of a tally that are named in `parts`. `raw` marks a count or a duration, which grows
+    with the recording.
 
     `zero_as_predictor` marks a statistic of pauses that is undefined when there are too few. A regression takes it
     as 0, or it would drop the most fluent speech.
@@ -17,36 +19,40 @@ class Measure(NamedTuple):
     name: str
     unit: str
     formula: str
-    compute: Callable[[Tally], float]
+    parts: tuple[str, ...]
+    compute: Callable[..., float]
     raw: bool = False
     zero_as_predictor: bool = False
 
 
+_mean, _sd, _population_sd = map(attrgetter, ("mean", "sd", "population_sd"))
+
+
 def _count(name: str, formula: str, of: str) -> Measure:
-    return Measure(name, "count", formula, lambda t: t[of].n, raw=True)
+    return Measure(name, "count", formula, (of,), lambda events: events.n, raw=True)
 
 
 def _time(name: str, formula: str, of: str) -> Measure:
-    return Measure(name, "s", formula, lambda t: t[of].total, raw=True)
+    return Measure(name, "s", formula, (of,), lambda events: events.total, raw=True)
 
 
 def _rate(name: str, unit: str, formula: str, of: str, per: str, scale: float = 1) -> Measure:
     """A count divided by a time."""
-    return Measure(name, unit, formula, lambda t: scale * ratio(t[of].n, t[per].total))
+    return Measure(name, unit, formula, (of, per), lambda events, time: scale * ratio(events.n, time.total))
 
 
 def _per_100_syllables(name: str, count: str, of: str) -> Measure:
     formula = f"100 × {count} / n_syllables"
-    return Measure(name, "per 100 syllables", formula, lambda t: 100 * ratio(t[of].n, t["syllables"].n))
+    return Measure(name, "per 100 syllables", formula, (of, "syllables"), lambda a, b: 100 * ratio(a.n, b.n))
 
 
-def _pause_length(name: str, formula: str, compute: Callable[[Tally], float]) -> Measure:
-    return Measure(name, "s", formula, compute, zero_as_predictor=True)
+def _pause_length(name: str, formula: str, of: str, statistic: Callable[[Spread], float]) -> Measure:
+    return Measure(name, "s", formula, (of,), statistic, zero_as_predictor=True)
 
 
 def _slope(number: int) -> Measure:
     formula = f"SD (n) of the change in F{number} between neighbouring 10 ms frames within pseudo-syllables"
-    return Measure(f"sd_f{number}_slope", "Hz/s", formula, lambda t: t[f"f{number}_slopes"].population_sd)
+    return Measure(f"sd_f{number}_slope", "Hz/s", formula, (f"f{number}_slopes",), _population_sd)
 
 
 def _clause_pauses(place: str, where: str) -> list[Measure]:
@@ -54,7 +60,7 @@ def _clause_pauses(place: str, where: str) -> list[Measure]:
     return [
         _count(count, f"silent pauses {where}", of),
         _per_100_syllables(f"{of}_pauses_per_100_syllables", count, of),
-        _pause_length(f"mean_{of}_pause_s", f"their summed length / {count}", lambda t: t[of].mean),
+        _pause_length(f"mean_{of}_pause_s", f"their summed length / {count}", of, _mean),
     ]
 
 
@@ -76,28 +82,29 @@ GROUPS: dict[str, list[Measure]] = {
         _rate("speech_rate", "syllables/s", "n_syllables / total_time_s", "syllables", "time"),
         _rate("articulation_rate", "syllables/s", "n_syllables / phonation_time_s", "syllables", "runs"),
         Measure("mean_syllable_duration_s", "s", "phonation_time_s / n_syllables",
-                lambda t: ratio(t["runs"].total, t["syllables"].n)),
+                ("runs", "syllables"), lambda runs, syllables: ratio(runs.total, syllables.n)),
         Measure("mean_length_of_run", "syllables", "n_syllables / n_phrases",
-                lambda t: ratio(t["syllables"].n, t["runs"].n)),
+                ("syllables", "runs"), lambda syllables, runs: ratio(syllables.n, runs.n)),
         Measure("phonation_time_ratio", "share", "phonation_time_s / total_time_s",
-                lambda t: ratio(t["runs"].total, t["time"].total)),
+                ("runs", "time"), lambda runs, time: ratio(runs.total, time.total)),
         _rate("pruned_speech_rate", "syllables/s", "n_pruned_syllables / total_time_s", "pruned", "time"),
         Measure("pruned_articulation_rate", "syllables/s",
                 "n_pruned_syllables / (phonation_time_s − the filled pauses' time within phrases)",
-                lambda t: ratio(t["pruned"].n, t["runs"].total - t["voiced_fillers"].total)),
+                ("pruned", "runs", "voiced_fillers"),
+                lambda pruned, runs, voiced_fillers: ratio(pruned.n, runs.total - voiced_fillers.total)),
     ],
     "Silent pauses": [
         _rate("silent_pauses_per_min", "per minute", "60 × n_silent_pauses / total_time_s", "pauses", "time", 60),
         _per_100_syllables("silent_pauses_per_100_syllables", "n_silent_pauses", "pauses"),
-        _pause_length("mean_silent_pause_s", "silent_pause_time_s / n_silent_pauses", lambda t: t["pauses"].mean),
-        _pause_length("sd_silent_pause_s", "SD (n − 1) of the silent pauses' lengths", lambda t: t["pauses"].sd),
+        _pause_length("mean_silent_pause_s", "silent_pause_time_s / n_silent_pauses", "pauses", _mean),
+        _pause_length("sd_silent_pause_s", "SD (n − 1) of the silent pauses' lengths", "pauses", _sd),
     ],
     "Filled pauses": [
         _rate("filled_pauses_per_s_phonation", "per second", "n_filled_pauses / phonation_time_s", "fillers", "runs"),
         _per_100_syllables("filled_pauses_per_100_syllables", "n_filled_pauses", "fillers"),
         Measure("filled_pause_share_of_phonation", "share", "filled_pause_time_s / phonation_time_s",
-                lambda t: ratio(t["fillers"].total, t["runs"].total)),
-        _pause_length("mean_filled_pause_s", "filled_pause_time_s / n_filled_pauses", lambda t: t["fillers"].mean),
+                ("fillers", "runs"), lambda fillers, runs: ratio(fillers.total, runs.total)),
+        _pause_length("mean_filled_pause_s", "filled_pause_time_s / n_filled_pauses", "fillers", _mean),
     ],
     "Pauses by clause, with `--use clauses=TIER`": [
         *_clause_pauses("mid", "inside a clause, more than 50 ms from both of its edges"),
@@ -108,25 +115,26 @@ GROUPS: dict[str, list[Measure]] = {
               "unit_time"),
         _count("n_segments", "segments within segment_time_s, silent ones included", "segments"),
         _rate("segment_rate", "segments/s", "n_segments / segment_time_s", "segments", "unit_time"),
-        Measure("sd_segment_s", "s", "SD (n) of those segments' lengths", lambda t: t["segments"].population_sd),
+        Measure("sd_segment_s", "s", "SD (n) of those segments' lengths", ("segments",), _population_sd),
         *map(_slope, (1, 2, 3)),
         _count("n_fontan_pauses", "gaps of 0.25 s or more between pseudo-syllables", "fontan_pauses"),
         Measure("fontan_speech_percent", "%", "100 × (1 − those gaps' summed length / segment_time_s)",
-                lambda t: 100 * (1 - ratio(t["fontan_pauses"].total, t["unit_time"].total))),
-        _pause_length("mean_fontan_pause_s", "mean length of those gaps", lambda t: t["fontan_pauses"].mean),
-        _pause_length("sd_fontan_pause_s", "SD (n) of their lengths", lambda t: t["fontan_pauses"].population_sd),
+                ("fontan_pauses", "unit_time"),
+                lambda fontan_pauses, unit_time: 100 * (1 - ratio(fontan_pauses.total, unit_time.total))),
+        _pause_length("mean_fontan_pause_s", "mean length of those gaps", "fontan_pauses", _mean),
+        _pause_length("sd_fontan_pause_s", "SD (n) of their lengths", "fontan_pauses", _population_sd),
     ],
     "Kondo et al. (2020)": [
         _count("n_pseudo_syllables", "labelled intervals of the pseudo_syllables tier, other than breaks", "units"),
         _count("n_silent_breaks", "gaps of pseudo_syllables.min_break or more between them", "breaks"),
         _count("n_words", "from a words tier, the table's word count or text, or measures.text", "words"),
         _rate("pseudo_syllable_rate", "per second", "n_pseudo_syllables / their summed length", "units", "units"),
-        Measure("sd_pseudo_syllable_s", "s", "SD (n) of their lengths", lambda t: t["units"].population_sd),
+        Measure("sd_pseudo_syllable_s", "s", "SD (n) of their lengths", ("units",), _population_sd),
         Measure("silent_breaks_per_word", "per word", "n_silent_breaks / n_words",
-                lambda t: ratio(t["breaks"].n, t["words"].n)),
+                ("breaks", "words"), lambda breaks, words: ratio(breaks.n, words.n)),
         _rate("silent_breaks_per_s", "per second", "n_silent_breaks / segment_time_s", "breaks", "unit_time"),
         Measure("kondo_speech_percent", "%", "100 × the pseudo-syllables' summed length / segment_time_s",
-                lambda t: 100 * ratio(t["units"].total, t["unit_time"].total)),
+                ("units", "unit_time"), lambda units, unit_time: 100 * ratio(units.total, unit_time.total)),
     ],
 }
 # fmt: on
@@ -149,10 +157,5 @@ def compute_measures(tally: Tally, thresholds: Sequence[float] = ()) -> dict[str
 
 
 def _evaluate(names: Iterable[str], tally: Tally) -> dict[str, float]:
-    values = {}
-    for name in names:
-        try:
-            values[name] = MEASURES[name].compute(tally)
-        except KeyError:
-            continue
-    return values
+    measures = (MEASURES[name] for name in names if all(part in tally for part in MEASURES[name].parts))
+    return {measure.name: measure.compute(*(tally[part] for part in measure.parts)) for measure in measures}

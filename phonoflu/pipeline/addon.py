@@ -26,6 +26,10 @@ class Addon(Protocol):
         """The keys of `ModelResult.values`, as they will stand in measures.csv. `n_TIER` follows corrections."""
 
     @property
+    def version(self) -> int | str:
+        """Of the code that applies the model. Raise it whenever the same file gives other results."""
+
+    @property
     def tier_name(self) -> str | None:
         """The name of the tier that it makes, if any."""
 

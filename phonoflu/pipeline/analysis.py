@@ -8,7 +8,7 @@ from typing import Any
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier
-from phonoflu.corrections.history import History
+from phonoflu.corrections.history import AUTO, History
 from phonoflu.corrections.inconsistencies import find_inconsistencies
 from phonoflu.corrections.merge import Merge
 from phonoflu.measures.catalog import compute_measures
@@ -16,8 +16,9 @@ from phonoflu.measures.counting import events_of
 from phonoflu.measures.labels import tally_labels
 from phonoflu.measures.spread import Spread, pool
 from phonoflu.pipeline import roles
-from phonoflu.pipeline.graph import Cache, Graph
-from phonoflu.pipeline.plan import Plan
+from phonoflu.pipeline.cache import Cache
+from phonoflu.pipeline.graph import Graph
+from phonoflu.pipeline.plan import Plan, stage_of
 from phonoflu.pipeline.record import Outcome, Record
 from phonoflu.stages.registry import STAGES
 from phonoflu.support.digests import digest
@@ -46,17 +47,17 @@ def analyze_recording(
     merge = Merge(earlier, given, plan.tier_names, record.history, record.audio_digest)
     record.turns = roles.select_turns(merge.people, plan.settings)
     graph = _graph(plan, open_audio, record.audio_digest, record.turns, cache)
-    facts = graph.facts
+    info = graph.info
     analysis = _Analysis(graph, merge)
     record.outcome = analysis.run(columns or {})
-    record.overview, record.candidates = facts.overview, analysis.candidates
+    record.overview, record.candidates = info.overview, analysis.candidates
     del graph, analysis  # frees the audio before another preset decodes it again
 
     for other in plan.compared:
         _compare(_graph(other, open_audio, record.audio_digest, None, cache), merge, record, columns or {})
     record.outcome.notes += merge.notes
     record.computed = cache.computed
-    start, end = min([facts.start, *(grid.start for grid in grids)]), max([facts.end, *(grid.end for grid in grids)])
+    start, end = min([info.start, *(grid.start for grid in grids)]), max([info.end, *(grid.end for grid in grids)])
     return Grid(start, end, merge.assemble())
 
 
@@ -80,7 +81,7 @@ def audio_options(settings: Mapping[str, Any], turns: Sequence[Interval] | None)
 
 def _graph(plan: Plan, open_audio: OpenAudio, audio: str, turns: Sequence[Interval] | None, cache: Cache) -> Graph:
     options = audio_options(plan.settings, turns)
-    return Graph(plan, partial(open_audio, **options), digest(audio, options), cache)
+    return Graph(plan, partial(open_audio, **options), digest(audio, plan.method_keys["decoding"], options), cache)
 
 
 class _Analysis:
@@ -88,17 +89,18 @@ class _Analysis:
 
     def __init__(self, graph: Graph, merge: Merge) -> None:
         self.graph, self.merge, self.plan = graph, merge, graph.plan
-        self.outcome = Outcome("ok", list(graph.facts.notes))
+        self.outcome = Outcome("ok", list(graph.info.notes))
         self.tiers: dict[str, Tier] = {}
         self.candidates: dict[str, list[Any]] = {}
+        self._automatic: dict[str, Tier] = {}
         self._untouched: dict[str, Tier] = {}
 
     def run(self, columns: Mapping[str, str]) -> Outcome:
-        outcome, turns = self.outcome, self.graph.facts.turns
+        outcome, turns = self.outcome, self.graph.info.turns
         selected = sum(turn.duration for turn in turns)
         outcome.measures = {"duration_s": selected}
         added = {addon.tier_name for addon in self.plan.addons.values()}
-        for stage in self.plan.tier_names:
+        for stage in dict.fromkeys([*self.plan.inputs, *self.plan.tier_names]):
             if stage not in added:
                 self._run_stage(stage, can_run=selected >= MIN_DURATION)
         if not turns:
@@ -117,11 +119,12 @@ class _Analysis:
 
     def _run_stage(self, stage: str, *, can_run: bool) -> None:
         kind = self.plan.kind(stage)
-        manual = self._used(stage, kind, "The automatic result is used.") if stage in STAGES else None
+        manual = self._used(stage) if stage in STAGES else None
         fresh: Tier | None = None
         problem = ""
         try:
-            fresh = self.graph.run(stage, self.tiers) if can_run else kind(stage)
+            fresh = self.graph.run(stage, self.tiers | self._automatic) if can_run else kind(stage)
+            self._automatic[stage + AUTO] = fresh
         except UnavailableError as error:
             problem = str(error)
         if (tier := self._settle(stage, fresh)) and not isinstance(tier, kind) and not manual:
@@ -148,19 +151,20 @@ class _Analysis:
     def _as_untouched(self, stage: str) -> Tier | None:
         """A stage's result as it would be if nobody had corrected anything."""
         if stage in self.plan.stages and stage not in self._untouched:
-            for needed in self.plan.method(stage).inputs:
-                self._as_untouched(needed)
+            for needed in self.plan.inputs[stage]:
+                self._as_untouched(stage_of(needed))
             with suppress(UnavailableError):
-                self._untouched[stage] = self.graph.run(stage, self._untouched)
+                self._untouched[stage] = self._untouched[stage + AUTO] = self.graph.run(stage, self._untouched)
         return self._untouched.get(stage)
 
-    def _used(self, role: str, kind: type | None, otherwise: str, name: str = "") -> Tier | None:
+    def _used(self, role: str, name: str = "") -> Tier | None:
         if not (name := name or self.plan.settings[f"use.{role}"]):
             return None
         # Labels typed into a stage's tier, such as "uh" and "um", can be counted too.
         tiers = [*self.merge.people, *(t for stage, t in self.tiers.items() if role == "events" and t.name == stage)]
-        tier = roles.tier_for(role, name, list(dict.fromkeys(tiers)), self.plan.settings, kind)
+        tier = roles.tier_for(role, name, list(dict.fromkeys(tiers)), self.plan.settings)
         if tier is None:
+            otherwise = STAGES[role].otherwise if role in STAGES else "Its labels are not counted."
             self._lack(f"{roles.missing_tier(name, self.merge.people)} {otherwise}")
         return tier
 
@@ -172,38 +176,37 @@ class _Analysis:
             return bool(phrases.labelled) and (not voiceless or "phrases" in self.outcome.checked)
         if isinstance(units, IntervalTier) and not events_of("pseudo_syllables", units):
             return False
-        return not isinstance(segments, IntervalTier) or len(segments.labelled) > len(self.graph.facts.turns)
+        return not isinstance(segments, IntervalTier) or len(segments.labelled) > len(self.graph.info.turns)
 
     def _measure(self, columns: Mapping[str, str]) -> None:
-        outcome, settings, turns = self.outcome, self.plan.settings, self.graph.facts.turns
+        outcome, settings, turns = self.outcome, self.plan.settings, self.graph.info.turns
         stated = roles.stated_word_count(columns, settings)
-        words = self._used("words", IntervalTier, "The word count is not taken from it.")
+        supplied = {name: self._used(name) for name, stage in STAGES.items() if not (stage.methods or stage.selects)}
         if not settings["use.words"] and stated is None:
             with suppress(InputError):
-                words = roles.tier_for("words", "words", self.merge.people, settings, IntervalTier)
-        extra = {"words": words, "clauses": self._used("clauses", IntervalTier, "Pauses are not split by clause.")}
-        tallies = self.graph.tallies({**self.tiers, **{role: tier for role, tier in extra.items() if tier}})
+                supplied["words"] = roles.tier_for("words", "words", self.merge.people, settings)
+        tallies = self.graph.tallies({**self.tiers, **{role: tier for role, tier in supplied.items() if tier}})
         whole = dict(pool(tallies))
-        if stated is not None and not words:
+        if stated is not None and not supplied["words"]:
             whole["words"] = Spread(stated)
         outcome.tallies = [[*turn, tally] for turn, tally in zip(turns, tallies, strict=True) if settings["use.turns"]]
         outcome.tally = whole
         outcome.measures = compute_measures(whole, self.plan.rules.thresholds)
         for name in settings["use.events"]:
-            if tier := self._used("events", None, "Its labels are not counted.", name):
+            if tier := self._used("events", name):
                 outcome.labels[name] = tally_labels(tier, turns)
 
     def _apply(self, model: str) -> None:
         addon = self.plan.addons[model]
         tiers = {tier.name: tier for tier in self.merge.people} | self.tiers
         try:
-            verdict = self.graph.judge(model, tiers, self.outcome.measures)
+            result = self.graph.apply(model, tiers, self.outcome.measures)
         except UnavailableError as error:
             return self._lack(str(error))
-        self.outcome.measures = {**self.outcome.measures, **verdict.values}
-        self.outcome.notes += filter(None, [verdict.note])
+        self.outcome.measures = {**self.outcome.measures, **result.values}
+        self.outcome.notes += filter(None, [result.note])
         if addon.tier_name:
-            tier, count = self._settle(addon.tier_name, verdict.tier), f"n_{addon.tier_name}"
+            tier, count = self._settle(addon.tier_name, result.tier), f"n_{addon.tier_name}"
             if isinstance(tier, IntervalTier) and count in addon.columns:
                 self.outcome.measures[count] = len(tier.labelled)
 

@@ -25,8 +25,12 @@ def describe_settings(preset: str = "default") -> str:
         show(setting.meaning, key)
     for stage in choose_stages(preset, settings):
         method = method_of(stage, settings)
-        heading = f"--- {stage} (methods: {', '.join(STAGES[stage])}) ---"
-        show(f"{heading}\n{inspect.getdoc(method.function)}", f"{stage}.method", *method.settings)
+        heading = f"--- {stage} (methods: {', '.join(STAGES[stage].methods)}) ---"
+        show(
+            f"{heading}\n{inspect.getdoc(method.function)}",
+            f"{stage}.method",
+            *STAGES[stage].settings(settings[f"{stage}.method"]),
+        )
     return "\n".join(lines)
 
 

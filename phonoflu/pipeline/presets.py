@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from phonoflu.stages.registry import STAGES
 from phonoflu.support.errors import unknown
 
 
@@ -14,7 +13,9 @@ class Preset(NamedTuple):
 
 _SEGMENT_PAPERS = Preset(("segments", "pseudo_syllables"), {"pseudo_syllables.peak": "maximum"})
 PRESETS = {
-    "default": Preset(tuple(STAGES), {"phrases.min_pause": 0.25}),
+    "default": Preset(
+        ("phrases", "nuclei", "syllables", "filled_pauses", "segments", "pseudo_syllables"), {"phrases.min_pause": 0.25}
+    ),
     "dejong2021": Preset(
         ("phrases", "nuclei", "syllables", "filled_pauses"),
         {

@@ -1,21 +1,33 @@
-"""Which code and libraries made a result."""
+"""Which methods and libraries made a result."""
 
+from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
+from typing import NamedTuple
 
-from phonoflu.support.digests import bytes_digest
 from phonoflu.version import __version__
 
-_PACKAGE = Path(__file__).parents[1]
+# The steps that are no stage. As with a stage's method, raise a version whenever the step's output changes.
+DECODING = 1
+COUNTING = 1
+FORMANT_SLOPES = 1
+
+
+class Origin(NamedTuple):
+    """How one step is done. `model` is a shipped model's name or a path, and `digest` that of its file."""
+
+    method: str
+    version: int | str
+    model: str = ""
+    digest: str = ""
+
+
+def changed_methods(then: Mapping[str, Origin], now: Mapping[str, Origin]) -> list[str]:
+    """The steps that were asked for in the same way both times, and yet are done differently."""
+    same = (step for step in now if step in then and then[step].method == now[step].method)
+    return [step for step in same if then[step].model == now[step].model and then[step] != now[step]]
 
 
 @cache
-def code_digest(*layers: str) -> str:
-    """A hash of these sub-packages' source. Unlike a version number, it cannot be forgotten when a method changes."""
-    sources = sorted(path for layer in layers for path in (_PACKAGE / layer).rglob("*.py"))
-    return bytes_digest(b"".join(path.read_bytes() for path in sources))
-
-
 def versions() -> dict[str, str]:
     import platform
     from importlib.metadata import version

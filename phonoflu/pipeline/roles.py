@@ -9,25 +9,20 @@ from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Point, Point
 from phonoflu.corpus.tables import find_column, parse_number
 from phonoflu.measures.counting import count_words
 from phonoflu.pipeline.settings import Settings
+from phonoflu.stages.registry import STAGES
 from phonoflu.support.errors import InputError
 
-_SILENCE_MARKS = {"sil", "sp", "<sil>", "<p:>", "<eps>", "h#", "pau", "#"}
-_SILENCE_LABELS = {
-    "words": _SILENCE_MARKS,
-    "phrases": _SILENCE_MARKS | {"silent", "silence", "pause"},
-    "turns": _SILENCE_MARKS | {"silent", "silence"},
-}
-"""How Praat and the aligners label silence. Unless labels are named, these count as blank."""
 _COUNT_COLUMNS = ("n_words", "word_count", "words")
 _TEXT_COLUMNS = ("text", "transcript", "words")
 
 
-def tier_for(role: str, name: str, people: Sequence[Tier], settings: Settings, kind: type | None) -> Tier | None:
-    """The user's tier `name`, cut down to the labels that count in `role` and made a tier of `kind`."""
+def tier_for(role: str, name: str, people: Sequence[Tier], settings: Settings) -> Tier | None:
+    """The user's tier `name`, cut down to the labels that count in `role` and made a tier of its kind."""
     tier = Grid(0, 0, people).find(name)
     if tier is None:
         return None
-    wanted, silent = set(map(fold, settings[f"labels.{role}"])), _SILENCE_LABELS.get(role, ())
+    kind, silent = (STAGES[role].kind, STAGES[role].silence) if role in STAGES else (None, frozenset())
+    wanted = set(map(fold, settings[f"labels.{role}"]))
 
     def counts(label: str) -> bool:
         return fold(label) in wanted if wanted else fold(label) not in silent
@@ -50,9 +45,9 @@ def select_turns(people: Sequence[Tier], settings: Settings) -> list[Interval] |
     window = Interval(start or -1e9, end or 1e9)
     if not name:
         return [window] if start or end else None
-    tier = tier_for("turns", name, people, settings, IntervalTier)
+    tier = tier_for("turns", name, people, settings)
     if not isinstance(tier, IntervalTier):
-        raise InputError(f"{missing_tier(name, people)} Without it, there is no telling whose speech to analyse.")
+        raise InputError(f"{missing_tier(name, people)} {STAGES['turns'].otherwise}")
     return within(tier.labelled, window)
 
 

@@ -1,21 +1,27 @@
 """Settings: a flat mapping such as {"phrases.min_pause": 0.25}, complete and checked before any work starts."""
 
+import math
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+
+import msgspec
+from msgspec import inspect
 
 from phonoflu.corpus import tables
 from phonoflu.corpus.decoding import MAX_CHANNELS, MAX_HOURS
 from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.stages.ranges import Range
-from phonoflu.stages.registry import STAGES, load_method
+from phonoflu.stages.registry import STAGES
 from phonoflu.support.errors import UsageError, unknown
 from phonoflu.support.files import read_text
 
 FORMAT = 1
-ROLES = (*STAGES, "turns", "clauses", "words", "events")
+ROLES = (*STAGES, "events")
 
 Settings: TypeAlias = Mapping[str, Any]
 
@@ -42,6 +48,7 @@ GENERAL = {
     ),
     "measures.text": Setting("", str, "The text that everyone read, for the word count."),
     "measures.formant_ceiling": Setting(5500.0, Annotated[float, Range(3000, 8000)], "In Hz, for the formant slopes."),
+    "encoder.folder": Setting("", str, "A folder that holds the speech encoder, in place of the download."),
 }
 _ROLE_SETTINGS = {
     **{f"use.{role}": Setting([], list[str]) if role == "events" else Setting("", str) for role in ROLES},
@@ -52,17 +59,10 @@ _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no"
 
 def resolve(preset: str = "default", overrides: Settings | None = None) -> dict[str, Any]:
     """Every setting: the preset's, with `overrides` (values or their text) on top."""
-    given = {key.strip().lower().replace("-", "_"): value for key, value in flatten(overrides or {})}
-    chosen = {**PRESETS[preset_name(preset)].settings, **given}
-    known = dict(GENERAL)
-    for stage, methods in STAGES.items():
-        key = f"{stage}.method"
-        known[key] = Setting(next(iter(methods)), Literal[tuple(methods)])
-        method = _convert(key, chosen.get(key, known[key].default), known[key].kind)
-        known = known | _settings_of(stage, method) | GENERAL
-    known |= _ROLE_SETTINGS
+    given = {setting_key(key): value for key, value in flatten(overrides or {})}
+    known, chosen = settings_in_use(preset, given), {**PRESETS[preset_name(preset)].settings, **given}
     for key in given.keys() - known.keys():
-        raise _no_such_setting(key, known)
+        raise _no_such_setting(key)
     settings = {key: _convert(key, chosen.get(key, default), kind) for key, (default, kind, _) in known.items()}
     if 0 < settings["audio.end"] <= settings["audio.start"]:
         raise UsageError("audio.end must be later than audio.start.")
@@ -72,56 +72,93 @@ def resolve(preset: str = "default", overrides: Settings | None = None) -> dict[
     return settings
 
 
-def _settings_of(stage: str, method: str) -> dict[str, Setting]:
-    parameters = load_method(stage, method).settings
-    return {key: Setting(parameter.default, parameter.annotation) for key, parameter in parameters.items()}
+def settings_in_use(preset: str, overrides: Settings) -> dict[str, Setting]:
+    """The settings that exist under the methods which the preset and `overrides` choose."""
+    known, chosen = dict(GENERAL), {**PRESETS[preset_name(preset)].settings, **overrides}
+    for name, stage in STAGES.items():
+        if stage.methods:
+            key = f"{name}.method"
+            known[key] = Setting(next(iter(stage.methods)), Literal[tuple(stage.methods)])
+            method = _convert(key, chosen.get(key, known[key].default), known[key].kind)
+            parameters = stage.settings(method).items()
+            known |= {key: Setting(each.default, each.annotation) for key, each in parameters if key not in GENERAL}
+    return known | _ROLE_SETTINGS
 
 
-def _no_such_setting(key: str, known: Mapping[str, Setting]) -> UsageError:
+def preset_values(preset: str, settings: Settings) -> dict[str, Any]:
+    """What each of these complete settings would be, had it been left to the preset."""
+    methods = {key: value for key, value in settings.items() if key.endswith(".method")}
+    plain = resolve(preset)
+    return resolve(preset, methods) | {key: plain[key] for key in methods}
+
+
+def every_setting() -> list[str]:
+    """The keys of all settings, under any method."""
+    keys = (key for stage in STAGES.values() for method in stage.methods for key in stage.settings(method))
+    return list(dict.fromkeys([*settings_in_use("default", {}), *keys]))
+
+
+def setting_key(typed: str) -> str:
+    return typed.strip().lower().replace("-", "_")
+
+
+def _no_such_setting(key: str) -> UsageError:
     if key.startswith("use."):
         return unknown("role", key.removeprefix("use."), ROLES)
-    for stage, methods in STAGES.items():
-        for method in methods:
-            if key in _settings_of(stage, method):
-                return UsageError(
-                    f"{key} belongs to the method '{method}', which is not in use. "
-                    f"Add --set {stage}.method={method}, or choose a preset that has it."
-                )
-    others = (key for stage, methods in STAGES.items() for method in methods for key in _settings_of(stage, method))
-    return unknown("setting", key, [*known, *others])
+    for name, stage in STAGES.items():
+        for method in (method for method in stage.methods if key in stage.settings(method)):
+            return UsageError(
+                f"{key} belongs to the method '{method}', which is not in use. "
+                f"Add --set {name}.method={method}, or choose a preset that has it."
+            )
+    return unknown("setting", key, every_setting())
 
 
 def _convert(key: str, value: Any, kind: Any) -> Any:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin is list:
-        if isinstance(value, str):  # with semicolons between them, numbers may have decimal commas
-            value = [part for part in re.split(";" if ";" in value else ",", value.strip("[] ")) if part.strip()]
-        return [_convert(key, item, arguments[0]) for item in (value if isinstance(value, list | tuple) else [value])]
-    if origin is Annotated:
-        number, limits = _convert(key, value, arguments[0]), arguments[1]
-        if not limits.low <= number <= limits.high:
-            raise UsageError(f"{key} must be from {limits.low:g} to {limits.high:g}, not {number:g}.")
-        return number
-    text = str(value).strip()
-    if origin is Literal:
-        if text.lower() not in arguments:
-            raise UsageError(f"{key} must be one of {', '.join(arguments)}; not '{text}'.")
-        return text.lower()
-    if kind is bool:
-        if text.lower() not in _TRUTH:
-            raise UsageError(f"{key} must be true or false, not '{text}'.")
-        return _TRUTH[text.lower()]
-    return text if kind is str else _number(key, text, kind)
-
-
-def _number(key: str, text: str, kind: type) -> float:
+    shape = _shape(kind)
     try:
-        number = tables.parse_number(text)
-        if kind(number) == number:
-            return kind(number)
-    except (ValueError, OverflowError):
-        pass
-    raise UsageError(f"{key} must be a {'whole ' * (kind is int)}number without a unit, not '{text}'.")
+        return msgspec.convert(_as_meant(value, shape), kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{key} must be {_described(shape)}, not '{value}'.") from error
+
+
+_shape = cache(inspect.type_info)
+
+
+def _as_meant(value: Any, shape: inspect.Type) -> Any:
+    """A value as people type it: in any letter case, with a decimal comma, or as a list in one string."""
+    if isinstance(shape, inspect.ListType):
+        if isinstance(value, str):  # with semicolons between them, numbers may have decimal commas
+            value = [part for part in re.split(";" if ";" in value else ",", _unbracketed(value)) if part.strip()]
+        return [_as_meant(item, shape.item_type) for item in (value if isinstance(value, list | tuple) else [value])]
+    text = str(value).strip()
+    if isinstance(shape, inspect.StrType):
+        return text
+    if isinstance(shape, inspect.BoolType):
+        return _TRUTH.get(text.lower(), text)
+    with suppress(ValueError):
+        if math.isfinite(number := tables.parse_number(text)):
+            return number
+    return text.lower()
+
+
+def _unbracketed(text: str) -> str:
+    """`[a, b]` is a list, but `[uh],[um]` is two labels."""
+    return re.sub(r"^\[([^][]*)\]$", r"\1", text.strip())
+
+
+def _described(shape: inspect.Type) -> str:
+    match shape:
+        case inspect.ListType(item_type=item):
+            return f"a list, each item {_described(item)}"
+        case inspect.UnionType(types=options):
+            return " or ".join(map(_described, options))
+        case inspect.LiteralType(values=values):
+            return f"one of {', '.join(map(str, values))}" if values[1:] else str(values[0])
+        case inspect.IntType(ge=low, le=high) | inspect.FloatType(ge=low, le=high):
+            whole = "whole " * isinstance(shape, inspect.IntType)
+            return f"a {whole}number from {low:g} to {high:g}, without a unit"
+    return "true or false"
 
 
 def flatten(settings: Settings, prefix: str = "") -> Iterator[tuple[str, Any]]:

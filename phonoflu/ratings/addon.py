@@ -22,6 +22,7 @@ class RatingAddon:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).absolute()
         self.columns, self.tier_name = self.model.outputs, self.model.tier_name
+        self.version = self.model.version
         self._settings: Mapping[str, object] = {}
 
     @property

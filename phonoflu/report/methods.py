@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
+from phonoflu.pipeline.plan import method_of
 from phonoflu.study.folder import OutputFolder, Result
 
 REFERENCES = {
@@ -22,22 +23,6 @@ REFERENCES = {
     "Japanese learners of English: Automatic vs native and non-native assessment. Proceedings of Speech Prosody.",
     "Radford et al., 2023": "Radford, A., Kim, J. W., Xu, T., Brockman, G., McLeavey, C., & Sutskever, I. (2023). "
     "Robust speech recognition via large-scale weak supervision. Proceedings of ICML.",
-}
-_METHODS = {
-    ("phrases", "adaptive"): "Speech was told from silence by its level above each recording's noise floor, and by a "
-    "small neural network",
-    ("phrases", "intensity"): "Speech was told from silence by an intensity threshold (de Jong et al., 2021)",
-    ("nuclei", "network"): "Syllable nuclei were detected by a small neural network",
-    ("nuclei", "intensity"): "Syllable nuclei were detected as voiced intensity peaks (de Jong et al., 2021)",
-    ("syllables", "intensity"): "Syllables extended to 6 dB below their nucleus (de Jong et al., 2021)",
-    ("filled_pauses", "encoder"): "Filled pauses were detected by a classifier on the encoder of Whisper-tiny "
-    "(Radford et al., 2023)",
-    ("filled_pauses", "glm"): "Syllables were classified as filled pauses by their duration, pitch and formants "
-    "(de Jong et al., 2021)",
-    ("segments", "fbds"): "The signal was cut into homogeneous segments by forward-backward divergence segmentation "
-    "(André-Obrecht, 1988; Fontan et al., 2018)",
-    ("pseudo_syllables", "energy"): "Segments were grouped into pseudo-syllables and silent breaks "
-    "(Kondo et al., 2020)",
 }
 
 
@@ -60,8 +45,7 @@ def _sentences(folder: OutputFolder, results: Sequence[Result]) -> Iterator[str]
         if tier := settings[f"use.{stage}"]:
             yield f"The {stage.replace('_', ' ')} were taken from the tier '{tier}'{_labels(settings, stage)}."
         else:
-            method = settings[f"{stage}.method"]
-            sentence = _METHODS.get((stage, method), f"The {stage} were found by the method '{method}'")
+            sentence = method_of(stage, settings).description
             values = ", ".join(_values(stage, settings))
             yield f"{sentence}{f', with {values}' if values else ''}."
     if "phrases" in stages:

@@ -19,6 +19,7 @@ from phonoflu.annotation.spans import gaps
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.corpus.decoding import BLOCK
 from phonoflu.stages.ranges import Range
+from phonoflu.stages.stage import Method, Stage
 
 CLICK_SAMPLES = RATE // 250
 """A sound that is above the silence threshold for less than these 4 ms is a click."""
@@ -77,3 +78,18 @@ def _is_transient(sound: np.ndarray, mean: float, threshold: float, speech: floa
     above = np.flatnonzero(size > threshold)
     lasting = above[-1] - above[0] if len(above) else 0
     return lasting < CLICK_SAMPLES or (lasting < KNOCK_FRAMES * STEP and size.max() > KNOCK_RATIO * speech)
+
+
+STAGE = Stage(
+    "pseudo_syllables",
+    IntervalTier,
+    {
+        "energy": Method(
+            find_pseudo_syllables,
+            version=1,
+            description="Segments were grouped into pseudo-syllables and silent breaks (Kondo et al., 2020)",
+            needs=("segments",),
+        )
+    },
+    event="pseudo_syllable",
+)

@@ -1,10 +1,8 @@
 """Limits on a setting, written as `Annotated[float, Range(0, 1)]` in a method's signature."""
 
-from typing import NamedTuple
+from msgspec import Meta
 
 
-class Range(NamedTuple):
+def Range(low: float, high: float) -> Meta:
     """Both ends are allowed."""
-
-    low: float
-    high: float
+    return Meta(ge=low, le=high)

@@ -8,6 +8,7 @@ from phonoflu.acoustics.amplitude import live_span, resting_value, speech_peak
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import IntervalTier, numbered
 from phonoflu.stages.ranges import Range
+from phonoflu.stages.stage import Method, Stage
 
 Window = Annotated[float, Range(fbds.MIN_WINDOW, fbds.MAX_WINDOW)]
 
@@ -37,3 +38,18 @@ def find_segments(
     return IntervalTier(
         "segments", numbered(pairwise([audio.start, *(audio.start + c / RATE for c in cuts), audio.end]))
     )
+
+
+STAGE = Stage(
+    "segments",
+    IntervalTier,
+    {
+        "fbds": Method(
+            find_segments,
+            version=1,
+            description="The signal was cut into homogeneous segments by forward-backward divergence segmentation "
+            "(André-Obrecht, 1988; Fontan et al., 2018)",
+        )
+    },
+    event="segment",
+)

@@ -7,6 +7,7 @@ from phonoflu.acoustics.audio import Audio, per_recording
 from phonoflu.acoustics.engines import intensity
 from phonoflu.annotation.spans import containing
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, numbered
+from phonoflu.stages.stage import Method, Stage
 
 DROP_DB = 6.0
 HALF_GAP = 0.00005
@@ -51,3 +52,18 @@ def delimit(audio: Audio, phrases: IntervalTier, nuclei: PointTier) -> list[Syll
         )
         syllables.append(Syllable(drawn, Interval(max(start, left_wall), min(end, right_wall))))
     return syllables
+
+
+STAGE = Stage(
+    "syllables",
+    IntervalTier,
+    {
+        "intensity": Method(
+            find_syllables,
+            version=1,
+            description="Syllables extended to 6 dB below their nucleus (de Jong et al., 2021)",
+            needs=("phrases", "nuclei"),
+        )
+    },
+    event="syllable",
+)

@@ -10,7 +10,6 @@ import numpy as np
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Grid, IntervalTier, PointTier, Tier
 from phonoflu.pipeline.analysis import audio_options
-from phonoflu.pipeline.provenance import code_digest
 from phonoflu.pipeline.roles import tier_for
 from phonoflu.pipeline.settings import Settings
 from phonoflu.stages.syllable_features import syllable_features
@@ -19,6 +18,7 @@ from phonoflu.study.state import read_state, state_path, write_state
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError
 from phonoflu.support.files import file_digest
+from phonoflu.version import __version__
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Analysed:
         if not (name := self.result.roles.get(stage)):
             return None
         if self.result.checked.get(stage) == "manual":
-            return tier_for(stage, name, self.grid.tiers, self.settings, kind)
+            return tier_for(stage, name, self.grid.tiers, self.settings)
         return self.grid.find(name)
 
     def measure(self, function: Callable[..., dict[str, np.ndarray]], *tiers: Tier) -> dict[str, np.ndarray]:
@@ -57,8 +57,7 @@ class Analysed:
 
         result, options = self.result, audio_options(self.settings, self.result.turns)
         path = state_path(self.out, function.__name__, result.id)
-        code = code_digest("corpus", "acoustics", "stages")
-        key = digest(code, result.audio_digest, options, [tier.digest for tier in tiers])
+        key = digest(__version__, result.audio_digest, options, [tier.digest for tier in tiers])
         stored: dict[str, Any] = read_state(path)
         if stored.get("key") != key:
             if not result.audio.is_file() or file_digest(result.audio) != result.audio_digest:

@@ -12,7 +12,7 @@ from phonoflu.annotation.textgrid import format_textgrid, read_textgrid
 from phonoflu.corpus.playable import praat_opens, write_playable_copy
 from phonoflu.corpus.recordings import Recording
 from phonoflu.pipeline.analysis import analyze_recording
-from phonoflu.pipeline.graph import Cache
+from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import RESULT_STATUSES, Outcome, Record
 from phonoflu.study.editing import back_up, read_if_present, rewrite

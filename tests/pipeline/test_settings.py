@@ -13,7 +13,7 @@ from phonoflu.pipeline.settings import read_config, resolve
         ({"phrases.min_puase": 1}, "Did you mean 'phrases.min_pause'"),
         ({"min_pause": 1}, "Did you mean 'phrases.min_pause'"),
         ({"nuclei.min_dip_db": 3}, "--set nuclei.method=intensity"),
-        ({"phrases.min_pause": "250"}, "must be from"),
+        ({"phrases.min_pause": "250"}, "must be a number from"),
         ({"phrases.min_pause": "0.3s"}, "without a unit"),
         ({"phrases.min_pause": "nan"}, "must be a number"),
         ({"audio.channel": "1.5"}, "whole number"),

@@ -14,6 +14,7 @@ class Saboteur:
     fault: str
     columns = ()
     tier_name = None
+    version = 1
 
     def __call__(self, audio, tiers, measures):
         if audio.duration < 5:

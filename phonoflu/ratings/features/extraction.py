@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.annotation.tiers import IntervalTier, PointTier, Tier
+from phonoflu.annotation.tiers import Tier
 from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.measures.catalog import MEASURES
 from phonoflu.pipeline.analysis import audio_options
@@ -119,9 +119,9 @@ def open_recording(result: Result, settings: Mapping[str, Any]) -> tuple[Audio, 
 def stage_tiers(result: Result, settings: Mapping[str, Any]) -> dict[str, Tier]:
     grid, tiers = result.grid(), {}
     for stage in (stage for stage in STAGES if stage in result.roles):
-        name, kind = result.roles[stage], PointTier if stage == "nuclei" else IntervalTier
+        name = result.roles[stage]
         manual = result.checked.get(stage) == "manual"
-        if not (tier := tier_for(stage, name, grid.tiers, settings, kind) if manual else grid.find(name)):
+        if not (tier := tier_for(stage, name, grid.tiers, settings) if manual else grid.find(name)):
             raise InputError(f"its tier '{name}' is gone; run analyze again")
         tiers[stage] = tier
     return tiers

@@ -13,7 +13,7 @@ from phonoflu.measures.catalog import MEASURES, compute_measures
 from phonoflu.measures.counting import Events, events_of, tally_turn
 from phonoflu.measures.formant_slopes import tally_slopes
 from phonoflu.measures.spread import pool
-from phonoflu.pipeline.plan import Plan
+from phonoflu.pipeline.plan import counting_rules
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.features.windows import Cutting, Piece, pieces
 from phonoflu.support.errors import InputError
@@ -94,7 +94,7 @@ def _values(features: FeatureSet, measures: Mapping[str, float]) -> list[float]:
 
 
 def _measure(piece: Piece, settings: Mapping[str, Any]) -> dict[str, float]:
-    events, rules = Events.of(piece.tiers), Plan("", settings, ()).rules
+    events, rules = Events.of(piece.tiers), counting_rules(settings)
     tallies = [tally_turn(events, turn, rules) for turn in piece.audio.turns]
     if isinstance(units := piece.tiers.get("pseudo_syllables"), IntervalTier):
         slopes = tally_slopes(piece.audio, events_of("pseudo_syllables", units), settings["measures.formant_ceiling"])

@@ -26,6 +26,7 @@ class ScorerAddon:
 
     columns = tuple(score + end for score in SCORES for end in ("", "_low", "_high"))
     tier_name = None
+    version = VERSION
 
     def __init__(self, path: str | Path) -> None:
         self.path, self._folder = locate_model(path).absolute(), ""

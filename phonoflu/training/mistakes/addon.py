@@ -20,6 +20,8 @@ LABEL = "mistake"
 class MistakesAddon:
     """The words are the labelled intervals of the user's tier that the model names, or else the phrases."""
 
+    version = VERSION
+
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).absolute()
         self.tier_name: str = self._model.about["name"]

@@ -1,0 +1,28 @@
+"""The `filled_pauses` stage: an interval for each "uh" or "um"."""
+
+from phonoflu.annotation.tiers import IntervalTier
+from phonoflu.stages import fillers_encoder, fillers_glm
+from phonoflu.stages.stage import Method, Stage
+
+STAGE = Stage(
+    "filled_pauses",
+    IntervalTier,
+    {
+        "encoder": Method(
+            fillers_encoder.find_filled_pauses,
+            version=1,
+            description="Filled pauses were detected by a classifier on the encoder of Whisper-tiny "
+            "(Radford et al., 2023)",
+            model_kind="fillers",
+        ),
+        "glm": Method(
+            fillers_glm.find_filled_pauses,
+            version=1,
+            description="Syllables were classified as filled pauses by their duration, pitch and formants "
+            "(de Jong et al., 2021)",
+            needs=("phrases", "nuclei", "syllables"),
+            model_kind="glm",
+        ),
+    },
+    event="filled_pause",
+)

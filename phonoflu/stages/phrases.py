@@ -1,0 +1,27 @@
+"""The `phrases` stage: the stretches of speech between silent pauses."""
+
+from phonoflu.annotation.tiers import IntervalTier
+from phonoflu.stages import phrases_adaptive, phrases_intensity
+from phonoflu.stages.stage import Method, Stage
+from phonoflu.text.labels import SILENCE_MARKS
+
+STAGE = Stage(
+    "phrases",
+    IntervalTier,
+    {
+        "adaptive": Method(
+            phrases_adaptive.find_phrases,
+            version=1,
+            description="Speech was told from silence by its level above each recording's noise floor, and by a "
+            "small neural network",
+            model_kind="nuclei",
+        ),
+        "intensity": Method(
+            phrases_intensity.find_phrases,
+            version=1,
+            description="Speech was told from silence by an intensity threshold (de Jong et al., 2021)",
+        ),
+    },
+    event="phrase",
+    silence=SILENCE_MARKS | {"silent", "silence", "pause"},
+)

@@ -1,0 +1,61 @@
+"""What a stage is, and what a method of it is."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from phonoflu.annotation.tiers import Tier
+
+_SHARED_SETTINGS = {
+    "language": "language",
+    "encoder_folder": "encoder.folder",
+    "threshold_db": "intensity.threshold_db",
+    "preprocess": "intensity.preprocess",
+}
+
+
+@dataclass(frozen=True)
+class Method:
+    """`function` takes the audio, tiers by the names of their stages, and then its settings as keywords with defaults.
+
+    It cannot run without the stages that it `needs`. It gets those that it `uses` if they are there; for
+    "STAGE (auto)" that is the automatic result, whatever a person made of it. Raise `version` whenever the output
+    changes: studies renew their results by it. `--model FILE` chooses the method whose `model_kind` the file has.
+    `description` goes into the report's methods paragraph.
+    """
+
+    function: Callable[..., Tier]
+    version: int
+    description: str
+    needs: tuple[str, ...] = ()
+    uses: tuple[str, ...] = ()
+    model_kind: str = ""
+
+    @cached_property
+    def keywords(self) -> list[inspect.Parameter]:
+        parameters = inspect.signature(self.function, eval_str=True).parameters.values()
+        return [parameter for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The first of `methods` is the default. Without any, only a user's tier can fill the stage.
+
+    `event` is what events.csv calls one item. `silence` has the labels that count as blank on a user's tier, and
+    `otherwise` says what happens if that tier is missing. With `selects`, such a tier chooses the speech to analyse,
+    and the stage does not run.
+    """
+
+    name: str
+    kind: type[Tier]
+    methods: Mapping[str, Method] = field(default_factory=dict)
+    event: str = ""
+    silence: frozenset[str] = frozenset()
+    otherwise: str = "The automatic result is used."
+    selects: bool = False
+
+    def settings(self, method: str) -> dict[str, inspect.Parameter]:
+        """A method's keywords by the keys of their settings, which are usually `STAGE.KEYWORD`."""
+        keywords = self.methods[method].keywords
+        return {_SHARED_SETTINGS.get(each.name, f"{self.name}.{each.name}"): each for each in keywords}

@@ -1,0 +1,93 @@
+"""Studies renew their results by each method's declared version, so no output may change under an old one.
+
+After raising a version, record the new output: PHONOFLU_RECORD=1 pytest tests/stages/test_versions.py
+"""
+
+import json
+import math
+import os
+
+import numpy as np
+import pytest
+
+from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.annotation.tiers import PointTier
+from phonoflu.measures.catalog import compute_measures
+from phonoflu.measures.counting import Events, events_of, tally_turn
+from phonoflu.measures.formant_slopes import tally_slopes
+from phonoflu.networks.model_file import load_model
+from phonoflu.pipeline import provenance
+from phonoflu.pipeline.graph import analyze_audio
+from phonoflu.pipeline.plan import counting_rules
+from phonoflu.pipeline.settings import resolve
+from phonoflu.stages.registry import STAGES
+from phonoflu.support.digests import bytes_digest
+
+METHODS = [(stage.name, method) for stage in STAGES.values() for method in stage.methods]
+CONTAINERS = ["browser.webm", "cbr_44k.mp3", "phone.m4a", "stereo_opposite_phase.flac", "truncated.wav", "vorbis.ogg"]
+
+
+@pytest.fixture(scope="module")
+def audio(data):
+    voices = (Audio.from_file(data / f"reference/{name}_16k.flac").samples for name in ("female", "male"))
+    parts = [samples[: 7 * RATE] for samples in voices]
+    bell = 0.3 * np.sin(2 * np.pi * 880 * np.arange(RATE) / RATE) * np.geomspace(1, 0.01, RATE)
+    return Audio.from_samples(np.concatenate([parts[0], np.zeros(RATE // 2), bell, parts[1]]))
+
+
+@pytest.fixture(scope="module")
+def published(audio):
+    """Inputs from the published methods, which never change, so that each method answers for itself alone."""
+    return (
+        analyze_audio(audio, resolve("dejong2021"), ["filled_pauses"])[0]
+        | (analyze_audio(audio, resolve("kondo2020"), ["pseudo_syllables"])[0])
+    )
+
+
+@pytest.fixture
+def hold(data):
+    def compare(name, version, output, **tolerance):
+        path = data / "outputs" / f"{name}.json"
+        stored = json.loads(path.read_text()) if path.exists() else {}
+        if stored.get("version") != version:
+            assert os.environ.get("PHONOFLU_RECORD"), f"Record the output of {name} {version}: see this file's top."
+            stored = {"version": version, "output": output}
+            path.write_text(json.dumps(stored) + "\n")
+        assert output == pytest.approx(stored["output"], **tolerance), f"{name} has changed: raise its version."
+
+    return compare
+
+
+@pytest.mark.parametrize(("stage", "name"), METHODS)
+def test_a_method_gives_what_its_version_gave(stage, name, audio, published, hold, request):
+    method = STAGES[stage].methods[name]
+    defaults = {keyword.name: keyword.default for keyword in method.keywords}
+    version, tolerance = str(method.version), 0.001
+    if "encoder_folder" in defaults:
+        request.getfixturevalue("encoder")
+    if model := defaults.get("model"):  # rounding may move a network's edge by a frame on another processor
+        weights = b"".join(array.tobytes() for _, array in sorted(load_model(model).arrays.items()))
+        version, tolerance = f"{version}, weights {bytes_digest(weights)}", 0.021
+    inputs = (used.removesuffix(" (auto)") for used in (*method.needs, *method.uses))
+    tier = method.function(audio, **{used: published[used] for used in inputs if used in published})
+    items = tier.items if isinstance(tier, PointTier) else tier.labelled
+    output = [cell if isinstance(cell, str) else round(float(cell), 4) for item in items for cell in item]
+    hold(f"{stage}.{name}", version, output, abs=tolerance)
+
+
+def test_decoding_gives_what_its_version_gave(data, hold):
+    output = []
+    for audio in (Audio.from_file(data / "audio" / name) for name in CONTAINERS):
+        power = audio.samples.astype(float) ** 2
+        output += [audio.start, audio.end, np.average(np.arange(len(power)) / RATE, weights=power), power.mean() ** 0.5]
+    hold("decoding", provenance.DECODING, [round(float(value), 5) for value in output], abs=0.002)
+
+
+def test_counting_gives_what_its_version_gave(audio, published, hold):
+    measures = compute_measures(tally_turn(Events.of(published), audio.turns[0], counting_rules(resolve())))
+    hold("counting", provenance.COUNTING, {k: v for k, v in measures.items() if not math.isnan(v)}, rel=1e-3)
+
+
+def test_formant_slopes_are_what_their_version_gave(audio, published, hold):
+    (tally,) = tally_slopes(audio, events_of("pseudo_syllables", published["pseudo_syllables"]), 5500)
+    hold("formant_slopes", provenance.FORMANT_SLOPES, [spread.population_sd for spread in tally.values()], rel=0.01)

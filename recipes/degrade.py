@@ -47,6 +47,25 @@ def equalise(samples: np.ndarray, spread_db: float, rng: np.random.Generator) ->
     return signal.oaconvolve(samples, taps, "same")
 
 
+def drifting(samples: np.ndarray, depth_db: float, rng: np.random.Generator) -> np.ndarray:
+    """A speaker who moves: the level glides between 0 and `-depth_db`, turning every 1 to 8 s."""
+    turns = np.append(0, rng.uniform(1, 8, 1 + len(samples) // RATE).cumsum()) * RATE
+    decibels = np.interp(np.arange(len(samples)), turns, -depth_db * rng.beta(0.5, 0.5, len(turns)))
+    return samples * 10 ** (decibels / 20)
+
+
+def whispered(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Noise with the speech's formants and level, and little below the first formant."""
+    frames = signal.ShortTimeFFT(signal.windows.hann(400, sym=False), 100, RATE, mfft=512)
+    correlation = fft.irfft(np.abs(frames.stft(samples)) ** 2, axis=0)
+    lags = np.minimum(np.arange(512), np.arange(512, 0, -1))[:, None]  # those of a pitch period hold the harmonics
+    envelope = np.abs(fft.rfft(correlation * np.exp(-0.5 * (lags / rng.uniform(16, 28)) ** 2), axis=0)) ** 0.5
+    tilt = 1 / np.hypot(1, (rng.uniform(300, 900) / np.maximum(frames.f, 1)) ** 2)
+    noise = frames.stft(rng.standard_normal(len(samples)))
+    whisper = frames.istft(noise * envelope * tilt[:, None], k1=len(samples))
+    return whisper * (samples.std() / whisper.std())
+
+
 def through_codec(samples: np.ndarray, codec: str, bit_rate: int) -> np.ndarray:
     """Encoded by "libmp3lame" or "libopus", and decoded again."""
     import av

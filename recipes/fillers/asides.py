@@ -6,10 +6,11 @@ Each is made from a speaker's nasal and vowel, and their usual pitch in hertz.
 from collections.abc import Iterable
 
 import numpy as np
-from scipy import signal
 
 from phonoflu.acoustics.audio import RATE
+from recipes import sounds
 from recipes.fillers import hesitations as made
+from recipes.sounds import faded
 
 
 def hum(nasal: np.ndarray, _vowel: np.ndarray, pitch: float, rng: np.random.Generator) -> np.ndarray:
@@ -18,7 +19,7 @@ def hum(nasal: np.ndarray, _vowel: np.ndarray, pitch: float, rng: np.random.Gene
     hertz = made.hesitant_pitch(pitch, rng) if rng.random() < 0.5 else tune
     sound = made.drawn_out(nasal, rng.lognormal(np.log(0.38), 0.4), hertz)
     puff = rng.normal(0, sound.std() / 15, int(rng.uniform(0.04, 0.12) * RATE) * (rng.random() < 0.4))
-    return np.append(puff, made.faded(sound, rng.uniform(0.01, 0.08), rng.uniform(0.03, 0.15)))
+    return np.append(puff, faded(sound, rng.uniform(0.01, 0.08), rng.uniform(0.03, 0.15)))
 
 
 def assent(nasal: np.ndarray, vowel: np.ndarray, pitch: float, rng: np.random.Generator) -> np.ndarray:
@@ -32,11 +33,8 @@ def laugh(_nasal: np.ndarray, vowel: np.ndarray, pitch: float, rng: np.random.Ge
     return _beats(vowel, beats, pitch, rng)
 
 
-def breath(_nasal: np.ndarray, vowel: np.ndarray, _pitch: float, rng: np.random.Generator) -> np.ndarray:
-    """Noise with the vowel's formants, as in a sigh."""
-    hertz, power = signal.welch(np.diff(vowel), RATE, nperseg=96)
-    noise = rng.standard_normal(int(rng.uniform(0.25, 0.7) * RATE))
-    return made.faded(signal.oaconvolve(noise, signal.firwin2(97, hertz, power**0.5, fs=RATE), "same"), 0.1, 0.15)
+def breath(_nasal: np.ndarray, _vowel: np.ndarray, _pitch: float, rng: np.random.Generator) -> np.ndarray:
+    return sounds.breath(rng)
 
 
 KINDS = (hum, hum, hum, hum, assent, assent, laugh, breath)
@@ -51,5 +49,5 @@ def _beats(
     for seconds, semitones in beats:
         hertz = pitch * 2 ** ((semitones + np.array([-1, rng.uniform(-1, 3)])) / 12)
         air = rng.normal(0, sound.std() / 40, int(rng.uniform(0.01, 0.06) * RATE))
-        parts += [made.faded(made.drawn_out(sound, seconds, hertz), 0.04, 0.05), air]
+        parts += [faded(made.drawn_out(sound, seconds, hertz), 0.04, 0.05), air]
     return np.concatenate(parts)

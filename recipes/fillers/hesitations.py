@@ -74,11 +74,5 @@ def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.concatenate([first[:-FADE], first[-FADE:] * (1 - fade) + second[:FADE] * fade, second[FADE:]])
 
 
-def faded(samples: np.ndarray, rise: float, fall: float) -> np.ndarray:
-    """Rising from silence and falling to it within these seconds."""
-    times = np.arange(len(samples)) / RATE
-    return samples * np.minimum(1, np.minimum(times / rise, times[::-1] / fall))
-
-
 def _even(values: Sequence[float] | np.ndarray) -> np.ndarray:
     return np.linspace(0, 1, len(values))

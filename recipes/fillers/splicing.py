@@ -19,6 +19,7 @@ from recipes.fillers import asides
 from recipes.fillers import hesitations as made
 from recipes.nuclei.alignment import PHONES, VOWELS
 from recipes.nuclei.sources import Utterance
+from recipes.sounds import faded
 
 FILLER_VOWELS = ("AH", "EH", "AE", "AA")
 WORD_VOWELS = ("AY", "OW", "AW", "UW")
@@ -136,8 +137,8 @@ def _words(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.nda
         extra = rng.uniform(0.1, 0.45) * RATE / len(ending)
         hertz = made.hesitant_pitch(speaker.pitch * 1.08, rng) if rng.random() < 0.6 else None
         ending = made.resynthesise(ending, [1, 1 + 1.5 * extra, 1 + 1.5 * extra, 1], hertz)
-        return made.faded(np.append(_sound(run[: held[0]]), ending), 0.01, 0.05)
-    return made.faded(_sound(run), 0.01, 0.02)
+        return faded(np.append(_sound(run[: held[0]]), ending), 0.01, 0.05)
+    return faded(_sound(run), 0.01, 0.02)
 
 
 def _lone_syllable(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
@@ -149,9 +150,7 @@ def _lone_syllable(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
         )
     factor = max(1, rng.lognormal(np.log(0.32), 0.35) * RATE / len(sound))
     hertz = made.hesitant_pitch(speaker.pitch * 1.08, rng) if rng.random() < 0.7 else None
-    return made.faded(
-        made.resynthesise(sound, [(1 + factor) / 2, factor, factor], hertz), 0.02, rng.uniform(0.03, 0.12)
-    )
+    return faded(made.resynthesise(sound, [(1 + factor) / 2, factor, factor], hertz), 0.02, rng.uniform(0.03, 0.12))
 
 
 def _aside(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
@@ -175,7 +174,7 @@ def _own_filler(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
                 _levelled(sound, 0), _levelled(_middle(_pick(speaker.nasals, rng)), rng.uniform(-9, -2))
             )
     sound = made.drawn_out(sound, seconds, made.hesitant_pitch(speaker.pitch, rng))
-    return made.faded(sound, rng.uniform(0.01, 0.05), rng.uniform(0.03, 0.15))
+    return faded(sound, rng.uniform(0.01, 0.05), rng.uniform(0.03, 0.15))
 
 
 def _real_filler(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
@@ -191,7 +190,7 @@ def _adopted(sound: np.ndarray, seconds: float, speaker: Speaker, rng: np.random
     ratio = speaker.pitch / np.nan_to_num(made.median_pitch(sound), nan=speaker.pitch)
     sound = soxr.resample(sound.astype(float), RATE * np.clip(ratio**0.25, 0.85, 1.2) * rng.uniform(0.95, 1.1), RATE)
     hertz = None if abs(np.log(ratio)) < 0.25 else made.hesitant_pitch(speaker.pitch, rng)
-    return made.faded(made.drawn_out(sound, seconds, hertz), 0.01, 0.03)
+    return faded(made.drawn_out(sound, seconds, hertz), 0.01, 0.03)
 
 
 def _runs(utterance: Utterance) -> Iterator[list[_Phone]]:

@@ -12,8 +12,8 @@ from phonoflu.acoustics.bands import band_power, speech_level
 from phonoflu.acoustics.vowel_network import network_input
 from phonoflu.networks.encoder_input import SPEECH_RMS, speech_gain
 from recipes.degrade import random_channel
-from recipes.nuclei.sounds import held_vowel, pause_noise
 from recipes.nuclei.targets import SPEECH, Piece, no_speech, one_syllable
+from recipes.sounds import held_vowel, pause_noise
 
 SCENE_FRAMES = 1000
 CLEAN_SHARE, GATED_SHARE = 0.15, 0.05

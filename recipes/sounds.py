@@ -10,19 +10,19 @@ from recipes.degrade import coloured_noise, equalise
 def held_vowel(rng: np.random.Generator) -> np.ndarray:
     """A buzz through three formants, of 0.1 to 2 s, with an unsteady pitch and level."""
     length = int(RATE * 0.1 * 20 ** rng.random())
-    pitch = 70 * 4.5 ** rng.random() * np.exp(rng.uniform(0, 0.1) * _wander(length, 4, rng))
+    pitch = 70 * 4.5 ** rng.random() * np.exp(rng.uniform(0, 0.1) * wander(length, 4, rng))
     buzz = np.diff(np.floor(np.cumsum(pitch) / RATE), prepend=0) + rng.uniform(0, 0.01) * rng.standard_normal(length)
     voice = signal.lfilter([1, -1], [1, -1.9, 0.9025], buzz)
     for low, high in ((280, 900), (900, 2300), (2300, 3300)):
-        voice = _resonate(voice, rng.uniform(low, high), 60 * 10 ** rng.random() ** 3)
-    return _faded(voice * np.exp(rng.uniform(0, 0.15) * _wander(length, 6, rng)), rng.uniform(0.01, 0.06))
+        voice = resonate(voice, rng.uniform(low, high), 60 * 10 ** rng.random() ** 3)
+    return _tapered(voice * np.exp(rng.uniform(0, 0.15) * wander(length, 6, rng)), rng.uniform(0.01, 0.06))
 
 
 def pause_noise(rng: np.random.Generator) -> np.ndarray:
     """A breath, a click or lip smack, a knock, a beep or a rustle, at a level for speech of unit power."""
     make, lowest_db, highest_db = (
-        (_breath, -38, -16),
-        (_breath, -38, -16),
+        (breath, -38, -16),
+        (breath, -38, -16),
         (_click, -25, 15),
         (_knock, -25, 10),
         (_beep, -25, 3),
@@ -32,11 +32,12 @@ def pause_noise(rng: np.random.Generator) -> np.ndarray:
     return sound / np.sqrt(np.mean(sound**2)) * 10 ** (rng.uniform(lowest_db, highest_db) / 20)
 
 
-def _breath(rng: np.random.Generator) -> np.ndarray:
+def breath(rng: np.random.Generator) -> np.ndarray:
+    """Noise through four wide formants."""
     noise = rng.standard_normal(int(RATE * rng.uniform(0.2, 0.6)))
     formants = ((400, 1000), (1300, 2000), (2300, 3200), (3500, 4800))
-    parts = (_resonate(noise, rng.uniform(*hertz), rng.uniform(150, 600)) for hertz in formants)
-    return _faded(np.sum([part / part.std() * rng.random() for part in parts], axis=0), rng.uniform(0.05, 0.3))
+    parts = (resonate(noise, rng.uniform(*hertz), rng.uniform(150, 600)) for hertz in formants)
+    return _tapered(np.sum([part / part.std() * rng.random() for part in parts], axis=0), rng.uniform(0.05, 0.3))
 
 
 def _click(rng: np.random.Generator) -> np.ndarray:
@@ -47,32 +48,38 @@ def _click(rng: np.random.Generator) -> np.ndarray:
 def _knock(rng: np.random.Generator) -> np.ndarray:
     length = int(RATE * rng.uniform(0.04, 0.35))
     noise = coloured_noise(length, rng.uniform(0, 2), rng)
-    ringing = _resonate(noise, 60 * 25 ** rng.random(), rng.uniform(10, 100))
+    ringing = resonate(noise, 60 * 25 ** rng.random(), rng.uniform(10, 100))
     return (noise * rng.random() ** 2 + ringing / ringing.std() * rng.random()) * np.logspace(0, -3, length)
 
 
 def _beep(rng: np.random.Generator) -> np.ndarray:
     times = np.arange(int(RATE * rng.uniform(0.1, 1.5))) / RATE
     tones = np.sin(2 * np.pi * np.outer(times, 70 * 50 ** rng.random(rng.integers(1, 3))))
-    return _faded(tones.sum(axis=1), rng.uniform(0.001, 0.03))
+    return _tapered(tones.sum(axis=1), rng.uniform(0.001, 0.03))
 
 
 def _rustle(rng: np.random.Generator) -> np.ndarray:
     length = int(RATE * rng.uniform(0.3, 1.5))
     noise = coloured_noise(length, rng.uniform(0, 2.5), rng)
-    return _faded(noise * np.exp(rng.random() * _wander(length, 25, rng)), rng.uniform(0.005, 0.2))
+    return _tapered(noise * np.exp(rng.random() * wander(length, 25, rng)), rng.uniform(0.005, 0.2))
 
 
-def _resonate(sound: np.ndarray, hertz: float, bandwidth: float) -> np.ndarray:
+def resonate(sound: np.ndarray, hertz: float, bandwidth: float) -> np.ndarray:
     radius = np.exp(-np.pi * bandwidth / RATE)
     return signal.lfilter([1], [1, -2 * radius * np.cos(2 * np.pi * hertz / RATE), radius**2], sound)
 
 
-def _wander(length: int, per_second: float, rng: np.random.Generator) -> np.ndarray:
+def wander(length: int, per_second: float, rng: np.random.Generator) -> np.ndarray:
     """A random line of about unit size, with that many turns a second."""
     turns = rng.standard_normal(2 + int(per_second * length / RATE))
     return np.interp(np.linspace(0, len(turns) - 1, length), np.arange(len(turns)), turns)
 
 
-def _faded(sound: np.ndarray, seconds: float) -> np.ndarray:
-    return sound * signal.windows.tukey(len(sound), 2 * seconds * RATE / len(sound))
+def faded(samples: np.ndarray, rise: float, fall: float) -> np.ndarray:
+    """Rising from silence and falling to it within these seconds."""
+    times = np.arange(len(samples)) / RATE
+    return samples * np.minimum(1, np.minimum(times / rise, times[::-1] / fall))
+
+
+def _tapered(sound: np.ndarray, seconds: float) -> np.ndarray:
+    return faded(sound, seconds, seconds)

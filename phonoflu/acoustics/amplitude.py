@@ -50,8 +50,13 @@ def resting_value(audio: Audio) -> float:
 @per_recording
 def speech_peak(audio: Audio) -> float:
     """The highest amplitude that is held for 50 ms, away from any knock. 0 if there is no such sound."""
-    frames = _frames(audio, framed_span(audio))
-    return float(_peaks(frames, resting_value(audio))[1].max()) if len(frames) else 0.0
+    return float(held_amplitudes(audio, framed_span(audio)).max())
+
+
+def held_amplitudes(audio: Audio, span: slice) -> np.ndarray:
+    """For each frame of those samples, the amplitude that is held for 50 ms around it; 0 near a knock."""
+    frames = _frames(audio, span)
+    return _peaks(frames, resting_value(audio))[1] if len(frames) else np.zeros(1, np.float32)
 
 
 def _frames(audio: Audio, span: slice) -> np.ndarray:

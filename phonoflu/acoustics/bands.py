@@ -1,4 +1,4 @@
-"""The power in 40 mel bands every 10 ms, the noise floor under it, and the level of the speech."""
+"""The power in 40 mel bands every 10 ms, and the noise floor under it."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from phonoflu.acoustics.amplitude import STEP, framed_span
 from phonoflu.acoustics.audio import RATE, Audio, per_recording
 from phonoflu.acoustics.sequences import windows
+from phonoflu.annotation.tiers import Interval
 
 BANDS = 40
 LOWEST_HZ, HIGHEST_HZ = 60, 7600
@@ -18,8 +19,6 @@ MIN_FLOOR_STEPS = 15
 """Less sound than this (1.5 s) amid digital silence tells nothing of the background: it may be a lone "uh"."""
 LOWEST_FLOOR = 1e-8
 """Relative to the level of the speech. Bands that a codec or a filter has emptied have no floor of their own."""
-HELD_FRAMES = 15
-"""The level of the speech is one that lasts for half as many frames, which a click or a knock does not."""
 
 _WINDOW, _FFT, _BLOCK = 400, 512, 1000
 _TAPER = np.hanning(_WINDOW + 2)[1:-1].astype(np.float32)
@@ -39,6 +38,17 @@ def recording_bands(audio: Audio) -> np.ndarray:
 def frames_start(audio: Audio) -> float:
     """The time at which the first frame of `recording_bands` starts."""
     return audio.start + framed_span(audio).start / RATE
+
+
+def frame_span(audio: Audio, first: int, end: int) -> Interval:
+    """The time that the frames from `first` up to `end` take."""
+    start = frames_start(audio)
+    return Interval(start + first / FRAMES_PER_S, min(start + end / FRAMES_PER_S, audio.end))
+
+
+def frames_of(audio: Audio, span: Interval) -> slice:
+    """The frames whose middles lie in a span of time."""
+    return slice(*(max(round((time - frames_start(audio)) * FRAMES_PER_S), 0) for time in span[:2]))
 
 
 def band_power(samples: np.ndarray) -> np.ndarray:
@@ -75,16 +85,14 @@ def noise_floor(power: np.ndarray) -> np.ndarray:
     return windows(lowest, FLOOR_REACH).max(axis=-1)
 
 
-def over_floor(power: np.ndarray) -> np.ndarray:
-    """Each frame's power as a multiple of the noise floor, averaged over the bands: about 1.3 for the noise itself."""
-    inverse = 1 / (noise_floor(power) + np.float32(speech_level(power) * LOWEST_FLOOR + np.finfo(np.float32).tiny))
+def over_floor(power: np.ndarray, floor: np.ndarray, speech: np.ndarray) -> np.ndarray:
+    """Each frame's power as a multiple of the `noise_floor`, averaged over the bands: about 1.3 for the noise itself.
+
+    `speech` is the level of the speech at each frame.
+    """
+    inverse = 1 / (floor + speech[::FLOOR_STEP, None] * LOWEST_FLOOR + np.finfo(np.float32).tiny)
     ratios = np.empty(len(power), np.float32)
     for offset in range(FLOOR_STEP):
         frames = power[offset::FLOOR_STEP]
         ratios[offset::FLOOR_STEP] = np.einsum("fb,fb->f", frames, inverse[: len(frames)]) / BANDS
     return ratios
-
-
-def speech_level(power: np.ndarray) -> float:
-    """The summed power of the loud speech."""
-    return float(np.median(windows(power.sum(axis=1), HELD_FRAMES), axis=-1).max())

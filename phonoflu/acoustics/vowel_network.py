@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio, per_recording
-from phonoflu.acoustics.bands import recording_bands, speech_level
+from phonoflu.acoustics.bands import recording_bands
+from phonoflu.acoustics.levels import recording_levels
 from phonoflu.networks.convolutions import Layer, logistic, run
 from phonoflu.networks.model_file import load_model, once_per_file
 
@@ -29,7 +30,9 @@ class Probabilities(NamedTuple):
 
 @per_recording
 def frame_probabilities(audio: Audio, model: str) -> Probabilities:
-    return run_network(recording_bands(audio), _weights(model))
+    if not (power := recording_bands(audio)).any():
+        return Probabilities(*np.zeros((2, len(power)), np.float32))
+    return run_network(power, recording_levels(audio).speech, _weights(model))
 
 
 @once_per_file
@@ -37,26 +40,25 @@ def _weights(model: str) -> Mapping[str, np.ndarray]:
     return load_model(model, KIND).arrays
 
 
-def run_network(power: np.ndarray, weights: Mapping[str, np.ndarray]) -> Probabilities:
+def run_network(power: np.ndarray, level: np.ndarray, weights: Mapping[str, np.ndarray]) -> Probabilities:
     """Blocks overlap by the network's reach, so they leave no seams.
 
     The recording's ends are mirrored: noise that stopped dead there would look like a word.
     """
     result = np.zeros((len(power), 2), np.float32)
-    level = speech_level(power)
     for at in range(0, len(power), _BLOCK):
         first, end = at - REACH, min(at + _BLOCK, len(power)) + REACH
-        block = power[max(first, 0) : end]
-        if level and block.any():
+        block = slice(max(first, 0), end)
+        if power[block].any():
             missing = [(max(-first, 0), max(end - len(power), 0)), (0, 0)]
-            features = np.pad(network_input(block, level), missing, "symmetric")
+            features = np.pad(network_input(power[block], level[block]), missing, "symmetric")
             result[at : at + _BLOCK] = logistic(log_odds(features, weights))
     return Probabilities(*result.T)
 
 
-def network_input(power: np.ndarray, level: float) -> np.ndarray:
-    """Band levels from 0, for silence, to 1, for the level of the speech."""
-    return np.log10(1 + power / np.float32(level) * 10 ** (RANGE_DB / 10)) * (10 / RANGE_DB)
+def network_input(power: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """Band levels from 0, for silence, to 1, for the level of the speech at that frame."""
+    return np.log10(1 + power / level[:, None] * 10 ** (RANGE_DB / 10)) * (10 / RANGE_DB)
 
 
 def log_odds(features: np.ndarray, weights: Mapping[str, np.ndarray]) -> np.ndarray:

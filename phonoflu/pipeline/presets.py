@@ -11,7 +11,9 @@ class Preset(NamedTuple):
     settings: Mapping[str, object]
 
 
-_SEGMENT_PAPERS = Preset(("segments", "pseudo_syllables"), {"pseudo_syllables.peak": "maximum"})
+_SEGMENT_PAPERS = Preset(
+    ("segments", "pseudo_syllables"), {"pseudo_syllables.method": "energy", "pseudo_syllables.peak": "maximum"}
+)
 PRESETS = {
     "default": Preset(
         ("phrases", "nuclei", "syllables", "filled_pauses", "segments", "pseudo_syllables"), {"phrases.min_pause": 0.25}
@@ -25,6 +27,7 @@ PRESETS = {
             "phrases.min_pause": 0.3,
             "nuclei.method": "intensity",
             "filled_pauses.method": "glm",
+            "pseudo_syllables.method": "energy",
         },
     ),
     "fontan2018": _SEGMENT_PAPERS,  # the two papers share their segmentation, and differ in what they measure on it

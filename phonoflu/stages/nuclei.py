@@ -10,9 +10,10 @@ STAGE = Stage(
     {
         "network": Method(
             nuclei_network.find_nuclei,
-            version=1,
+            version=2,
             description="Syllable nuclei were detected by a small neural network",
             needs=("phrases",),
+            uses=("filled_pauses (auto)",),
             model_kind="nuclei",
         ),
         "intensity": Method(

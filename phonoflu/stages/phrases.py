@@ -11,9 +11,10 @@ STAGE = Stage(
     {
         "adaptive": Method(
             phrases_adaptive.find_phrases,
-            version=1,
+            version=2,
             description="Speech was told from silence by its level above each recording's noise floor, and by a "
             "small neural network",
+            uses=("noises", "turns"),
             model_kind="nuclei",
         ),
         "intensity": Method(

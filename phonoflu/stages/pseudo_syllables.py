@@ -1,5 +1,6 @@
 """The `pseudo_syllables` tier of Kondo et al. (2020): segments grouped by their energy, and the silent breaks."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -9,13 +10,15 @@ from phonoflu.acoustics.amplitude import (
     KNOCK_FRAMES,
     KNOCK_RATIO,
     STEP,
+    held_amplitudes,
     live_span,
     resting_value,
     speech_peak,
 )
 from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.acoustics.levels import local_level
 from phonoflu.acoustics.sequences import true_runs, valleys
-from phonoflu.annotation.spans import gaps
+from phonoflu.annotation.spans import gaps, within
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.corpus.decoding import BLOCK
 from phonoflu.stages.ranges import Range
@@ -23,43 +26,81 @@ from phonoflu.stages.stage import Method, Stage
 
 CLICK_SAMPLES = RATE // 250
 """A sound that is above the silence threshold for less than these 4 ms is a click."""
+Silence = Annotated[float, Range(0.001, 0.9)]
+Peak = Literal["robust", "maximum"]
+Amount = Annotated[float, Range(0, 60)]
+SILENCE, VALLEY_DB, MIN_BREAK = 0.1, 3.0, 0.2
+
+
+def find_in_phrases(
+    audio: Audio,
+    segments: IntervalTier,
+    phrases: IntervalTier,
+    *,
+    silence: Silence = SILENCE,
+    peak: Peak = "robust",
+    valley_db: Amount = VALLEY_DB,
+    min_break: Amount = MIN_BREAK,
+) -> IntervalTier:
+    """Group each phrase's segments into pseudo-syllables (`ps`), and mark the long silences between them (`break`).
+
+    silence: a segment is silent if its amplitude stays within this share of the speech's peak.
+    peak: "maximum" is the highest sample, as in the papers; "robust" is the amplitude that the louder syllables hold
+        for 50 ms, and also takes a lone click or knock for silence. The default method takes it from each phrase.
+    valley_db: a segment starts a new pseudo-syllable if it is this much weaker than a segment on either side.
+    min_break: the shortest silent break, in seconds.
+    """
+    units: list[Interval] = []
+    for phrase in phrases.labelled:
+        if parts := within(segments.items, phrase):
+            spans = _sample_spans(audio, parts)
+            held = held_amplitudes(audio, slice(spans[0, 0], spans[-1, 1]))
+            frames = ((spans.mean(axis=1) - spans[0, 0]) // STEP).astype(int)
+            robust = local_level(held).take(frames, mode="clip") if peak == "robust" else None
+            units += _units(audio, parts, robust, silence, valley_db)
+    return _with_breaks(units, min_break)
 
 
 def find_pseudo_syllables(
     audio: Audio,
     segments: IntervalTier,
     *,
-    silence: Annotated[float, Range(0.001, 0.9)] = 0.1,
-    peak: Literal["robust", "maximum"] = "robust",
-    valley_db: Annotated[float, Range(0, 60)] = 3.0,
-    min_break: Annotated[float, Range(0, 60)] = 0.2,
+    silence: Silence = SILENCE,
+    peak: Peak = "robust",
+    valley_db: Amount = VALLEY_DB,
+    min_break: Amount = MIN_BREAK,
 ) -> IntervalTier:
-    """Group the segments into pseudo-syllables (`ps`), and mark the long silences between them (`break`).
+    """The same for the whole recording, with one peak for all of it, as in the papers."""
+    robust = np.full(len(segments.items), speech_peak(audio)) if peak == "robust" else None
+    return _with_breaks(_units(audio, segments.items, robust, silence, valley_db) if segments.items else [], min_break)
 
-    silence: a segment is silent if its amplitude stays within this share of the recording's peak.
-    peak: "maximum" is the highest sample, as in the papers; "robust" is the highest amplitude held for 50 ms, and
-        also takes a lone click or knock for silence.
-    valley_db: a segment starts a new pseudo-syllable if it is this much weaker than a segment on either side.
-    min_break: the shortest silent break, in seconds.
-    """
-    live = live_span(audio)
-    if not segments.items or live.start == live.stop:
-        return IntervalTier("pseudo_syllables")
-    times = np.array([segment[:2] for segment in segments.items])
-    # An FBDS boundary lies on the last sample of its segment.
-    spans = (np.round((times - audio.start) * RATE).astype(int) + 1).clip(live.start, live.stop)
-    mean = resting_value(audio)
+
+def _units(
+    audio: Audio, segments: Sequence[Interval], robust: np.ndarray | None, silence: float, valley_db: float
+) -> list[Interval]:
+    """`robust` has the speech's peak for each segment. Without it, that is the highest sample of them all."""
+    spans, mean = _sample_spans(audio, segments), resting_value(audio)
     peaks, rms = np.array([_peak_and_rms(audio.samples[first:end], mean) for first, end in spans.tolist()]).T
-    highest = speech_peak(audio) if peak == "robust" else peaks.max()
+    highest = np.full_like(peaks, peaks.max()) if robust is None else robust
     units: list[Interval] = []
     for first, end in true_runs(peaks > silence * highest).tolist():
         sound = audio.samples[spans[first, 0] : spans[end - 1, 1]]
-        if peak == "robust" and _is_transient(sound, mean, silence * highest, highest):
+        if robust is not None and _is_transient(sound, mean, silence * highest[first], highest[first]):
             continue
-        starts = [times[first + at, 0] for at in (0, *valleys(20 * np.log10(rms[first:end]), valley_db))]
-        units += [Interval(float(a), float(b), "ps") for a, b in pairwise([*starts, times[end - 1, 1]])]
+        starts = [segments[first + at].start for at in (0, *valleys(20 * np.log10(rms[first:end]), valley_db))]
+        units += [Interval(float(a), float(b), "ps") for a, b in pairwise([*starts, segments[end - 1].end])]
+    return units
+
+
+def _with_breaks(units: list[Interval], min_break: float) -> IntervalTier:
     breaks = [gap._replace(label="break") for gap in gaps(units) if gap.lasts(min_break)]
     return IntervalTier("pseudo_syllables", sorted(units + breaks))
+
+
+def _sample_spans(audio: Audio, segments: Sequence[Interval]) -> np.ndarray:
+    """A row (first sample, end sample) for each segment. An FBDS boundary lies on the last sample of its segment."""
+    times, live = np.array([segment[:2] for segment in segments]), live_span(audio)
+    return (np.round((times - audio.start) * RATE).astype(int) + 1).clip(live.start, live.stop)
 
 
 def _peak_and_rms(samples: np.ndarray, mean: float) -> tuple[float, float]:
@@ -84,12 +125,19 @@ STAGE = Stage(
     "pseudo_syllables",
     IntervalTier,
     {
+        "phrases": Method(
+            find_in_phrases,
+            version=1,
+            description="The segments within each phrase were grouped into pseudo-syllables, by that phrase's level, "
+            "with silent breaks between them (after Kondo et al., 2020)",
+            needs=("segments", "phrases"),
+        ),
         "energy": Method(
             find_pseudo_syllables,
             version=1,
             description="Segments were grouped into pseudo-syllables and silent breaks (Kondo et al., 2020)",
             needs=("segments",),
-        )
+        ),
     },
     event="pseudo_syllable",
 )

@@ -8,7 +8,8 @@ import soxr
 
 from phonoflu.acoustics.amplitude import STEP
 from phonoflu.acoustics.audio import RATE
-from phonoflu.acoustics.bands import band_power, speech_level
+from phonoflu.acoustics.bands import band_power
+from phonoflu.acoustics.levels import frame_levels
 from phonoflu.acoustics.vowel_network import network_input
 from phonoflu.networks.encoder_input import SPEECH_RMS, speech_gain
 from recipes.degrade import random_channel
@@ -45,7 +46,7 @@ def make_scenes(sources: Sequence[Source], fillers: Sequence[Piece], hours: floa
 def varied_input(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The network's input, now and then through a noise gate, or as a soft stretch of a recording."""
     power = band_power(samples)
-    level = speech_level(power)
+    level = frame_levels(power).speech
     if rng.random() < GATED_SHARE:
         power[power.sum(axis=1) < level * 10 ** rng.uniform(-4.5, -2.5)] = 0
     return network_input(power, level * 10 ** rng.triangular(-0.5, 0, 3))

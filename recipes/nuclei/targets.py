@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phonoflu.acoustics.amplitude import STEP
-from phonoflu.acoustics.bands import band_power, over_floor, speech_level
+from phonoflu.acoustics.bands import band_power
+from phonoflu.acoustics.levels import frame_levels
 from phonoflu.acoustics.sequences import true_runs, windows
 from recipes.nuclei.alignment import PHONES, SILENCE, VOWELS
 from recipes.nuclei.sources import Utterance
@@ -52,10 +53,10 @@ def aligned_piece(utterance: Utterance, *, is_dry: bool = False) -> Piece:
 def with_speech_marked(piece: Piece, *, is_dry: bool = False) -> Piece:
     """Speech is where the targets have a phone and the sound can be heard. Only dry sound has no echo of a room."""
     targets = piece.targets.copy()
-    power = band_power(piece.samples.astype(np.float32))
-    share = power.sum(axis=1) / speech_level(power)
+    levels = frame_levels(band_power(piece.samples.astype(np.float32)))
+    share = levels.power / levels.speech
     has_phone = targets[:, PHONE] != SILENCE
-    audible = (over_floor(power) > AUDIBLE_OVER_FLOOR) & (share > AUDIBLE_SHARE)
+    audible = (levels.over_floor > AUDIBLE_OVER_FLOOR) & (share > AUDIBLE_SHARE)
     speech = has_phone & audible
     for first, end in true_runs(~speech):
         speech[first:end] = first > 0 and end < len(speech) and end - first <= CLOSURE and has_phone[first:end].all()

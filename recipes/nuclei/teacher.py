@@ -11,8 +11,9 @@ import torch
 
 from phonoflu.acoustics.amplitude import STEP
 from phonoflu.acoustics.audio import RATE, Audio
-from phonoflu.acoustics.bands import band_power, speech_level
+from phonoflu.acoustics.bands import band_power
 from phonoflu.acoustics.encoder import encoder_frames
+from phonoflu.acoustics.levels import frame_levels
 from phonoflu.acoustics.sequences import summits
 from phonoflu.acoustics.vowel_network import network_input
 from recipes.nuclei.alignment import SILENCE
@@ -46,7 +47,7 @@ class Projection(NamedTuple):
         times, frames = _encoded(samples)
         wanted = (np.arange(len(power)) + 0.5) * STEP / RATE
         components = [np.interp(wanted, times, column) for column in ((frames - self.mean) @ self.matrix).T]
-        return np.column_stack([network_input(power, speech_level(power)), *components]).astype(np.float32)
+        return np.column_stack([network_input(power, frame_levels(power).speech), *components]).astype(np.float32)
 
 
 class Teacher(NamedTuple):

@@ -1,9 +1,12 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.levels import CHANGES, chime, counts
 from phonoflu.acoustics import bands, vowel_network
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import Interval, IntervalTier
@@ -27,6 +30,11 @@ LOSSY = [
 @pytest.fixture(scope="module")
 def clean(data):
     return Audio.from_file(data / "audio/clean.wav").samples
+
+
+@pytest.fixture(scope="module")
+def heard(clean):
+    return Audio.from_samples(clean)
 
 
 def analyse(sound, **options):
@@ -162,6 +170,94 @@ def test_nuclei_follow_corrected_phrases(clean):
     corrected = IntervalTier("phrases", [Interval(0, 2, " "), Interval(2, 4, "anything"), Interval(4, 7.7, "")])
     expected = [time for time in analyse(clean)[1] if 2 < time < 4]
     assert find_nuclei(Audio.from_samples(clean), corrected).times == expected != []
+
+
+def tier(*intervals):
+    return IntervalTier("any", [Interval(*interval) for interval in intervals])
+
+
+def edges(samples, noises=None, turns=None, **options):
+    return np.array(
+        [phrase[:2] for phrase in find_phrases(Audio.from_samples(samples), noises, turns, **options).items]
+    )
+
+
+def test_a_change_of_voice_splits_a_phrase(clean):
+    plain = edges(clean)
+    found = edges(clean, turns=tier((0.4, 3, "S1"), (3, 7.1, "S2")))
+    assert found.ravel() == pytest.approx(sorted([*plain.ravel(), 3, 3]), abs=0.02)
+    assert found[2, 1] == found[3, 0] == 3
+
+
+def test_only_phrases_of_one_voice_are_joined(clean):
+    plain = edges(clean)
+    found = edges(clean, turns=tier((0.4, 1.2, "S1"), (1.3, 3.8, "s1 "), (4.1, 7.1, "S2")), min_pause=5)
+    assert found == pytest.approx(np.array([[plain[0, 0], plain[2, 1]], [plain[3, 0], plain[4, 1]]]))
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [(0, 3.6, "S1"), (3.6, 7.7, "S2")],
+        [(0.6, 2.42, "S1"), (2.42, 6.5, "S2")],
+        [(0.6, 1.0, "S1"), (1.0, 6.0, " "), (6.0, 6.5, "S2")],
+        [(0, 7.7, "")],
+        [(-5, -3, "S1"), (-3, 9, "S2"), (9, 12, "S1")],
+    ],
+)
+def test_sloppy_and_blank_turns_lose_no_speech_and_leave_no_slivers(clean, turns):
+    assert edges(clean, turns=tier(*turns)) == pytest.approx(edges(clean))
+
+
+def test_a_noise_is_cut_out_and_never_bridged(clean):
+    plain = edges(clean)
+    found = edges(clean, noises=tier((1.2, 1.9, "cough"), (1.9, 3, ""), (3, 3.1, "laugh")), min_pause=5)
+    assert found.ravel() == pytest.approx([*plain[0], plain[2, 0], 3, 3.1, plain[4, 1]], abs=0.03)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.lists(st.integers(0, 7721), unique=True, max_size=12).map(sorted), min_size=2, max_size=2))
+def test_phrases_are_in_order_and_clear_of_any_noises(heard, cuts):
+    noises, turns = (
+        tier(*((a / 1000, b / 1000, labels[at % 3]) for at, (a, b) in enumerate(pairwise(times))))
+        for times, labels in zip(cuts, (["", "", "laugh"], ["S1", "S2", ""]), strict=True)
+    )
+    phrases = find_phrases(heard, noises, turns).items
+    assert all(phrase.lasts(0.04) for phrase in phrases)
+    assert all(left.end <= right.start for left, right in pairwise(phrases))
+    assert all(phrase.overlap(noise) <= 0 for phrase in phrases for noise in noises.labelled)
+
+
+def test_a_short_reply_is_judged_by_its_own_voice(clean):
+    samples = np.concatenate(
+        [clean / 50, clean[round(2.2 * RATE) : round(3.1 * RATE)], np.zeros(RATE // 2), clean / 50]
+    )
+    turns = tier((0, 7.5, "S2"), (7.7, 8.7, "S1"), (9, 17, "S2"))
+    assert len(edges(samples, turns=turns, below_speech_db=45)) == 11
+    assert edges(samples, turns=turns, below_speech_db=20) == pytest.approx(np.array([[7.83, 8.62]]), abs=0.05)
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_loud_sound_or_a_fade_costs_no_syllables(clean, change):
+    speech = np.tile(clean, 3)
+    (syllables, units), (expected, expected_units) = counts(CHANGES[change](speech)), counts(speech)
+    assert syllables == pytest.approx(expected, rel=0.05)
+    assert units == pytest.approx(expected_units, rel=0.1)
+
+
+def test_a_chime_is_not_the_loudest_voice(clean):
+    phrases, _ = analyse(np.concatenate([clean, 30 * chime()]), below_speech_db=20)
+    assert phrases[:5] == pytest.approx(analyse(clean)[0], abs=0.03)
+
+
+def test_each_filled_pause_has_one_nucleus(heard):
+    phrases = find_phrases(heard)
+    plain = np.array(find_nuclei(heard, phrases).times)
+    bare = (plain[-2] + 0.03, plain[-1] - 0.03)
+    fillers = tier((0.4, 1.2, "fp"), (1.9, 2.1, "fp"), (*bare, "fp"))
+    found = find_nuclei(heard, phrases, fillers).times
+    assert per_phrase([filler[:2] for filler in fillers.items], found) == [1, 0, 1]  # the second is in no phrase
+    assert len(found) == len(plain) - 2 + 1
 
 
 def test_only_the_turns_are_heard(clean):

@@ -5,7 +5,8 @@ import pytest
 
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import Interval, IntervalTier
-from phonoflu.stages.pseudo_syllables import find_pseudo_syllables
+from phonoflu.stages.phrases_adaptive import find_phrases
+from phonoflu.stages.pseudo_syllables import find_in_phrases, find_pseudo_syllables
 from phonoflu.stages.segments import find_segments
 
 
@@ -81,3 +82,28 @@ def test_silence_is_one_segment_and_no_unit(samples):
     audio = Audio.from_samples(samples)
     assert len(find_segments(audio).items) == 1
     assert units(audio) == units(audio, peak="maximum") == ()
+
+
+def in_phrases(samples, phrases=None, **settings):
+    audio = Audio.from_samples(samples)
+    found = find_in_phrases(audio, find_segments(audio), phrases or find_phrases(audio), **settings)
+    return [unit for unit in found.items if unit.label == "ps"]
+
+
+@pytest.mark.parametrize("peak", ["robust", "maximum"])
+def test_units_lie_only_within_the_phrases(data, peak):
+    phrases = IntervalTier("phrases", [Interval(0.6, 0.9, "1"), Interval(0.9, 5.5, ""), Interval(5.5, 9, "2")])
+    found = in_phrases(Audio.from_file(data / "audio/clean.wav").samples, phrases, peak=peak)
+    assert {next(p.label for p in phrases.items if p.start <= u.start < u.end <= p.end) for u in found} == {"1", "2"}
+
+
+def test_a_soft_phrase_has_the_units_that_it_would_have_loud(data):
+    samples = Audio.from_file(data / "audio/clean.wav").samples
+    soft = samples * np.where((np.arange(len(samples)) > 2 * RATE) & (np.arange(len(samples)) < 4 * RATE), 0.05, 1)
+    assert len(in_phrases(soft)) == pytest.approx(len(in_phrases(samples)), abs=1)
+    assert len(units(Audio.from_samples(soft))) < len(in_phrases(samples)) - 4
+
+
+@pytest.mark.parametrize("span", [(0.2, 0.201), (0, 1), (0.9, 5), (3, 4)])
+def test_a_phrase_over_digital_silence_has_no_unit(span):
+    assert in_phrases(np.zeros(RATE), IntervalTier("phrases", [Interval(*span, "1")])) == []

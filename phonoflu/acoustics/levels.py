@@ -1,0 +1,62 @@
+"""The level of the speech around each moment: it follows a voice that fades, and passes over a chime or a thump."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from phonoflu.acoustics.audio import Audio, per_recording
+from phonoflu.acoustics.bands import FLOOR_STEP, noise_floor, over_floor, recording_bands
+from phonoflu.acoustics.sequences import windows
+
+HELD_FRAMES = 7
+"""A level counts if it lasts for half as many frames, which that of a click does not."""
+PEAK_FRAMES = 21
+"""A peak is the highest of this many frames: speech has about one for each syllable, and a chime has one in all."""
+NEIGHBOURS, RANK = 15, 4
+"""The level at a peak is set by the fourth highest of the 15 peaks around it, which are some 4 s of speech."""
+HEADROOM = 2.5
+"""The loudest syllables have about this many times the power of that fourth one."""
+CLEAR = 4
+"""A peak of speech has at least this many times the power of the noise floor."""
+
+
+class Levels(NamedTuple):
+    """For each frame: its summed `power`, the `speech` level around it, and its power `over_floor`."""
+
+    power: np.ndarray
+    speech: np.ndarray
+    over_floor: np.ndarray
+
+
+@per_recording
+def recording_levels(audio: Audio) -> Levels:
+    """For the frames of `recording_bands`, of which at least one must hold sound."""
+    return frame_levels(recording_bands(audio))
+
+
+def frame_levels(bands: np.ndarray) -> Levels:
+    power, floor = bands.sum(axis=1), noise_floor(bands)
+    is_clear = power > CLEAR * floor.sum(axis=1).repeat(FLOOR_STEP)[: len(power)]
+    speech = speech_level(power, is_clear)
+    if not speech.any():
+        speech[:] = power.max()
+    return Levels(power, speech, over_floor(bands, floor, speech))
+
+
+def speech_level(power: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each frame, the power that the loudest syllables around it reach."""
+    return HEADROOM * local_level(power, counts)
+
+
+def local_level(values: np.ndarray, counts: np.ndarray | bool = True) -> np.ndarray:
+    """For each frame, the height of the higher peaks around it, judged by the frames that count; 0 if none does.
+
+    Peaks are ranked with their neighbours however far away those are, so the level holds through a pause.
+    """
+    held = np.partition(windows(values, HELD_FRAMES), HELD_FRAMES // 2, axis=1)[:, HELD_FRAMES // 2] * counts
+    # A median repeats its values: of equal frames, only the first is a peak.
+    is_peak = (held == windows(held, PEAK_FRAMES).max(axis=1)) & (np.diff(held, prepend=0) > 0)
+    if not is_peak.any():
+        return np.zeros_like(values)
+    levels = np.sort(windows(held[is_peak], NEIGHBOURS), axis=1)[:, -RANK]
+    return np.exp(np.interp(np.arange(len(values)), np.flatnonzero(is_peak), np.log(levels))).astype(values.dtype)

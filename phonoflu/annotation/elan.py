@@ -6,6 +6,7 @@ from datetime import datetime
 from mimetypes import guess_type
 from operator import itemgetter
 from pathlib import Path
+from urllib.parse import unquote
 from xml.sax.saxutils import escape, quoteattr
 
 from phonoflu.annotation.tiers import Grid, IntervalTier, Tier
@@ -52,13 +53,18 @@ def format_eaf(grid: Grid, media: Path, media_link: str, date: datetime) -> str:
     slots = sorted(enumerate(times, 1), key=itemgetter(1))
     return _DOCUMENT.format(
         date=date.isoformat(timespec="seconds"),
-        url=quoteattr(media.absolute().as_uri()),
+        url=_address(media.absolute().as_uri()),
         mime=quoteattr("audio/x-wav" if media.suffix.lower() == ".wav" else guess_type(media)[0] or "audio/*"),
-        link=quoteattr(media_link),
+        link=_address(media_link),
         count=len(times) // 2,
         slots="".join(f'<TIME_SLOT TIME_SLOT_ID="ts{number}" TIME_VALUE="{time}"/>\n' for number, time in slots),
         tiers="".join(lines),
     )
+
+
+def _address(url: str) -> str:
+    """ELAN takes what follows "file:" for a path, so it would look for a name with %20 in it."""
+    return quoteattr(_text(unquote(url)))
 
 
 def _annotations(tier: Tier) -> Iterator[tuple[int, int, str]]:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from phonoflu.annotation.elan import format_eaf
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Point, PointTier
+from phonoflu.support.links import link
 
 DATE = datetime(2024, 1, 1, tzinfo=UTC)
 
@@ -41,6 +42,14 @@ def test_odd_textgrids_keep_every_event_without_overlap(data, tmp_path):
             assert len(found) == len(tier.labelled if isinstance(tier, IntervalTier) else tier.items)
             assert all(0 <= start < end for start, end, _ in found)
             assert all(left[1] <= right[0] for left, right in pairwise(found))
+
+
+def test_media_addresses_are_plain_paths_as_elan_reads_them(tmp_path):
+    media = tmp_path / "my study" / "é 100%20 & #1.wav"
+    text = format_eaf(Grid(0, 1), media, link(tmp_path, media), DATE)
+    found = ElementTree.fromstring(text.encode()).find("HEADER/MEDIA_DESCRIPTOR")
+    assert found.get("MEDIA_URL") == "file:///" + media.as_posix().lstrip("/")
+    assert found.get("RELATIVE_MEDIA_URL") == "./my study/é 100%20 & #1.wav"
 
 
 @given(name=st.text(), label=st.text())

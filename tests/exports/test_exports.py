@@ -1,7 +1,6 @@
 import csv
 import shutil
 import subprocess
-from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import numpy as np
@@ -107,5 +106,5 @@ def test_one_bad_recording_costs_only_its_own_part(data, tmp_path):
 
     eaf = export(out, "elan").folder / "sub folder/é#1.eaf"
     media = ElementTree.parse(eaf).find("HEADER/MEDIA_DESCRIPTOR").get("RELATIVE_MEDIA_URL")
-    assert parselmouth.Sound(str((eaf.parent / unquote(media)).resolve())).duration == pytest.approx(7.72, abs=0.01)
+    assert parselmouth.Sound(str((eaf.parent / media).resolve())).duration == pytest.approx(7.72, abs=0.01)
     assert sorted(recordings.rglob("*")) == inputs

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from phonoflu.version import __version__
 
 # The steps that are no stage. As with a stage's method, raise a version whenever the step's output changes.
-DECODING = 1
+DECODING = 2
 COUNTING = 1
 FORMANT_SLOPES = 1
 

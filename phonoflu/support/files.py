@@ -92,3 +92,9 @@ def file_digest(path: Path) -> str:
     """The SHA-256 of a file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_stamp(path: Path) -> tuple[Path, int, int, int]:
+    """A key for what is remembered of a file, which changes when the file does."""
+    status = path.stat()
+    return path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 RATE = 16_000
 """The sample rate of `Audio.samples`."""
+CHANNEL_STEP = 512
+"""Samples for each row of `Audio.channel_power`."""
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,6 +30,7 @@ class Audio:
     `samples` is one signal at 16 kHz in single precision, without DC offset; sample i lies at `start + i / RATE`.
     `sound` is that signal for Praat's engines or, with `as_recorded`, the file's own channels, rate and samples.
     `channel` picks one channel, counting from 1; with 0 they are all used.
+    `channel_power` comes with `samples`: steps x channels, or None if there is one channel.
     """
 
     def __init__(
@@ -39,7 +42,7 @@ class Audio:
         self._rate, self._count, self._clipped = stream.rate, 0, 0
         self._contours: dict[Hashable, Any] = {}
         blocks = self._inspect(stream, channel)
-        values = np.concatenate(list(blocks), axis=1, dtype=float) if as_recorded else _one_signal(blocks, stream.rate)
+        values = np.concatenate(list(blocks), axis=1, dtype=float) if as_recorded else self._mix(blocks)
         self.end = self.start + self._count / stream.rate
         whole = Interval(self.start, self.end)
         self.turns = tuple(
@@ -75,8 +78,7 @@ class Audio:
 
     @functools.cached_property
     def samples(self) -> np.ndarray:
-        signal = _one_signal(stream_array(self.sound.values, self._rate).blocks, self._rate)
-        return self._keep_turns(signal, RATE, centre=True)
+        return self._keep_turns(self._mix(stream_array(self.sound.values, self._rate).blocks), RATE, centre=True)
 
     @functools.cached_property
     def sound(self) -> "parselmouth.Sound":
@@ -86,6 +88,10 @@ class Audio:
         import parselmouth
 
         return parselmouth.Sound(values, rate, self.start)
+
+    def _mix(self, blocks: Iterator[np.ndarray]) -> np.ndarray:
+        signal, self.channel_power = _one_signal(blocks, self._rate)
+        return signal
 
     def _inspect(self, stream: Stream, channel: int) -> Iterator[np.ndarray]:
         broken = 0
@@ -132,10 +138,11 @@ def per_recording(contour: Callable[Concatenate[Audio, P], T]) -> Callable[Conca
     return cached
 
 
-def _one_signal(blocks: Iterator[np.ndarray], rate: float) -> np.ndarray:
+def _one_signal(blocks: Iterator[np.ndarray], rate: float) -> tuple[np.ndarray, np.ndarray | None]:
     """Resample to `RATE` and average the channels, first turning over those that would cancel the strongest one.
 
     The signs are known only at the end, so a long recording's channels wait on disk rather than in memory.
+    Also gives each channel's own power, which tells who is nearer to which microphone.
     """
     with tempfile.SpooledTemporaryFile(max_size=32 << 20) as spool:
         products, sums, count = np.zeros(()), np.zeros(()), 0
@@ -149,12 +156,21 @@ def _one_signal(blocks: Iterator[np.ndarray], rate: float) -> np.ndarray:
         with_strongest = covariance[covariance.diagonal().argmax()]
         weights = (np.where(with_strongest < 0, -1, 1) / len(covariance)).astype(np.float32)
         signal = np.zeros(max(count, 1), np.float32)
+        power = np.zeros((count // CHANNEL_STEP, len(weights)), np.float32) if len(weights) > 1 else None
         spool.seek(0)
         for at in range(0, count, BLOCK):
             block = np.frombuffer(spool.read(BLOCK * weights.nbytes), np.float32).reshape(-1, len(weights))
             for column, weight in zip(block.T, weights, strict=True):
                 signal[at : at + BLOCK] += weight * column
-        return signal
+            if power is not None:
+                rows = power[at // CHANNEL_STEP : (at + BLOCK) // CHANNEL_STEP]
+                rows[:] = _step_power(block[: len(rows) * CHANNEL_STEP])
+        return signal, power
+
+
+def _step_power(block: np.ndarray) -> np.ndarray:
+    steps = np.ascontiguousarray(block.T).reshape(block.shape[1], -1, CHANNEL_STEP)
+    return steps.var(axis=2).T
 
 
 def _resampled(blocks: Iterator[np.ndarray], rate: float) -> Iterator[np.ndarray]:

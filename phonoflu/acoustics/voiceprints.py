@@ -1,0 +1,105 @@
+"""Speech cut into scraps of about a syllable, each with the evidence of whose voice it is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from phonoflu.acoustics.amplitude import STEP, framed_span
+from phonoflu.acoustics.audio import CHANNEL_STEP, Audio
+from phonoflu.acoustics.bands import FRAMES_PER_S, frames_of, recording_bands
+from phonoflu.acoustics.voice_network import SIZE, STRIDE, voice_vectors
+from phonoflu.annotation.tiers import Interval
+
+SCRAP_FRAMES = 16
+"""Speech is cut at the softest of every so many frames, so a voice can take over wherever the sound dips."""
+QUIET_SHARE = 0.1
+"""A channel's own noise is the power that it stays under for this share of the time."""
+
+
+class Prints(NamedTuple):
+    """A row for each portion of speech: the network's vectors, the balance of the channels, and its length.
+
+    All three add up, to the print of any set of portions.
+    """
+
+    voice: np.ndarray
+    balance: np.ndarray
+    seconds: np.ndarray
+
+    def rows(self, chosen: np.ndarray) -> "Prints":
+        return Prints(*(values[chosen] for values in self))
+
+    def pooled(self, owners: np.ndarray) -> "Prints":
+        """A row for each owner that occurs, in rising order."""
+        order = np.argsort(owners, kind="stable")
+        starts = np.flatnonzero(np.diff(owners[order], prepend=-1))
+        return Prints(*(np.add.reduceat(values[order], starts) for values in self))
+
+    def directions(self) -> np.ndarray:
+        return np.hstack([unit(self.voice), unit(self.balance)])
+
+    def similarity(self, others: "Prints") -> np.ndarray:
+        """Rows x their rows: the cosine between the voices, less up to 1 for being in different channels."""
+        return self.directions() @ others.directions().T - 1
+
+
+class Scraps(NamedTuple):
+    """`frames` has a row (first, end) for each of the `prints`, in order of time."""
+
+    frames: np.ndarray
+    prints: Prints
+
+    @property
+    def gaps(self) -> np.ndarray:
+        """The seconds of silence before each."""
+        return (self.frames[:, 0] - np.append(-np.inf, self.frames[:-1, 1])) / FRAMES_PER_S
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-30)
+
+
+def speech_scraps(audio: Audio, speech: Sequence[Interval], model: str) -> Scraps:
+    """The scraps of some stretches, which are in order of time and do not overlap."""
+    power = recording_bands(audio)
+    sounds = np.array([frames_of(audio, span).indices(len(power))[:2] for span in speech], int).reshape(-1, 2)
+    scraps = cut_scraps(power, sounds, model)
+    if audio.channel_power is None or not len(audio.channel_power):
+        return scraps
+    steps = np.round((scraps.frames * STEP + framed_span(audio).start) / CHANNEL_STEP).astype(int)
+    balance = _balance(audio.channel_power, steps) * scraps.prints.balance
+    return scraps._replace(prints=scraps.prints._replace(balance=balance))
+
+
+def cut_scraps(power: np.ndarray, sounds: np.ndarray, model: str) -> Scraps:
+    """For one channel. `sounds` has a row (first frame, end frame) for each stretch of speech in `power`."""
+    totals = power.sum(axis=1)
+    blocks = totals[: len(totals) // SCRAP_FRAMES * SCRAP_FRAMES].reshape(-1, SCRAP_FRAMES)
+    cuts = np.union1d(sounds, blocks.argmin(axis=1) + SCRAP_FRAMES * np.arange(len(blocks)))
+    is_speech = np.searchsorted(sounds.ravel(), cuts[:-1], "right") % 2 == 1
+    frames = np.column_stack([cuts[:-1], cuts[1:]])[is_speech]
+    seconds = (np.diff(frames) / FRAMES_PER_S).astype(np.float32)
+    return Scraps(frames, Prints(_summed(power, (frames + STRIDE // 2) // STRIDE, model), seconds, seconds[:, 0]))
+
+
+def _summed(power: np.ndarray, spans: np.ndarray, model: str) -> np.ndarray:
+    """The sum of the network's vectors over each span, a block at a time."""
+    sums, at = np.zeros((len(spans), SIZE), np.float32), 0
+    for vectors in voice_vectors(power, model):
+        running = np.cumsum(np.pad(vectors, [(1, 0), (0, 0)]), axis=0)
+        rows = slice(np.searchsorted(spans[:, 1], at), np.searchsorted(spans[:, 0], at + len(vectors)))
+        first, end = (spans[rows] - at).clip(0, len(vectors)).T
+        sums[rows] += running[end] - running[first]
+        at += len(vectors)
+    return sums
+
+
+def _balance(power: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """For each span, the channels' amplitudes as a unit vector. Noise is left out: a soft voice would drift to it."""
+    heard = (power - 2 * np.quantile(power, QUIET_SHARE, axis=0)).clip(0)
+    running = np.cumsum(np.pad(heard, [(1, 0), (0, 0)]), axis=0, dtype=float)
+    first, end = spans.clip(0, len(power)).T
+    sums = running[end] - running[first]
+    # Where nothing stands out, the recording's usual balance holds.
+    return unit(np.sqrt(sums + 1e-9 * running[-1] / len(power) + 1e-30)).astype(np.float32)

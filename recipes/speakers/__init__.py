@@ -1,0 +1,1 @@
+"""How the shipped `speakers` model is made."""

@@ -1,0 +1,26 @@
+"""Retrain the shipped `speakers` model from the corpus manifests."""
+
+from pathlib import Path
+
+import typer
+
+from phonoflu.acoustics.voice_network import KIND
+from phonoflu.networks.model_file import SHIPPED, SUFFIX, ModelFile, save_model
+from recipes.speakers.material import make_material
+from recipes.speakers.network import fit
+
+ABOUT = {"data": "speechocean762 train, phone_sentences and ParlaSpeech-HR; taught by Resemblyzer"}
+
+
+def main(
+    manifests: Path = Path("corpora_manifests"), output: Path = SHIPPED / f"{KIND}{SUFFIX}", steps: int = 10_000
+) -> None:
+    """Make more voices of the corpora's speakers, have the teacher describe them, and fit the network."""
+    print("Preparing the voices", flush=True)
+    network = fit(make_material(manifests), steps)
+    save_model(ModelFile(KIND, ABOUT, network.arrays()), output)
+    print(f"Wrote {output}")
+
+
+if __name__ == "__main__":
+    typer.run(main)

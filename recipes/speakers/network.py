@@ -1,0 +1,116 @@
+"""Fitting the network with PyTorch: from any crop, it must name the voice and guess the teacher's view of the clip."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.cluster.hierarchy import fclusterdata
+from torch import nn
+from torch.nn import functional
+
+from phonoflu.acoustics.bands import BANDS
+from phonoflu.acoustics.voice_network import SHAPE, SIZE
+from recipes.speakers.batches import CROPS, Batches
+from recipes.speakers.material import SPEEDS, Material
+from recipes.speakers.teacher import fast_arithmetic
+
+WIDTHS, TAPS = (128, 192, 192, 192, 192, 512), (5, 3, 3, 3, 3, 1)
+RATE, WARM_UP, WEIGHT_DECAY = 5e-3, 100, 0.1
+SHARPNESS, MARGIN, TEACHER_WEIGHT = 20, 0.2, 12
+SAME_PERSON = 0.09
+"""Speakers whom the teacher puts closer than this are one: parliament names nobody, and some people rang twice."""
+
+
+class Layer(nn.Module):
+    """A convolution in time, batch normalisation and a rectifier. The weights are one matrix, as Muon needs."""
+
+    def __init__(
+        self, inputs: int, width: int, taps: int, stride: int = 1, dilation: int = 1, residual: bool = False
+    ) -> None:
+        super().__init__()
+        self.taps, self.stride, self.dilation, self.residual = taps, stride, dilation, residual
+        self.weight = nn.Parameter(torch.randn(width, taps * inputs) / (taps * inputs) ** 0.5)
+        self.norm = nn.BatchNorm2d(width)
+
+    def forward(self, hidden: torch.Tensor) -> torch.Tensor:
+        kernel = self.weight.view(len(self.weight), 1, self.taps, -1).permute(0, 3, 1, 2)
+        padding = (0, self.taps // 2 * self.dilation)
+        mixed = self.norm(functional.conv2d(hidden, kernel, None, (1, self.stride), padding, (1, self.dilation)))
+        return hidden + mixed.relu_() if self.residual else mixed.relu_()
+
+    def folded(self) -> tuple[torch.Tensor, torch.Tensor]:
+        norm: Any = self.norm
+        scale = norm.weight / (norm.running_var + norm.eps).sqrt()
+        return self.weight.T.reshape(self.taps, -1, len(scale)) * scale, norm.bias - norm.running_mean * scale
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        sizes = zip(SHAPE.values(), (BANDS, *WIDTHS), WIDTHS, TAPS, strict=False)
+        self.layers = [Layer(inputs, width, taps, **options) for options, inputs, width, taps in sizes]
+        self.stack = nn.Sequential(*self.layers)
+        self.project = nn.Linear(WIDTHS[-1], SIZE)
+
+    def forward(self, features: torch.Tensor, lengths: np.ndarray) -> torch.Tensor:
+        """From rows x frames x bands to a unit voiceprint for each row and crop."""
+        hidden = self.stack(features[:, None].permute(0, 3, 1, 2))[:, :, 0].transpose(1, 2)
+        means = torch.from_numpy(np.repeat(np.diag(1 / lengths), lengths, axis=1)).float() @ hidden
+        return functional.normalize(self.project(means).float(), dim=-1)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """The weights for `as_layers`, in half precision."""
+        weights = {"project.weight": self.project.weight.T[None], "project.bias": self.project.bias}
+        for name, layer in zip(SHAPE, self.layers, strict=True):
+            weights[f"{name}.weight"], weights[f"{name}.bias"] = layer.folded()
+        return {name: weight.detach().half().numpy() for name, weight in weights.items()}
+
+
+def fit(material: Material, steps: int, seed: int = 0) -> Network:
+    torch.manual_seed(seed)
+    batches, network = Batches(material, np.random.default_rng(seed)), Network()
+    voices, taught = torch.from_numpy(_voices(material)), torch.from_numpy(_without_corpus(material))
+    centres = nn.Parameter(torch.randn(int(voices.max()) + 1, SIZE) / SIZE**0.5)
+    guess = nn.Linear(SIZE + material.corpus.max() + 1, taught.shape[1])
+    corpora = functional.one_hot(torch.from_numpy(material.corpus)).float()
+    matrices = [layer.weight for layer in network.layers]
+    others = [weight for weight in network.parameters() if all(weight is not matrix for matrix in matrices)]
+    optimisers = (
+        torch.optim.Muon(matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW([*others, centres, *guess.parameters()], weight_decay=0.01, fused=True),
+    )
+    for step in range(steps):
+        features, clips, lengths = batches.draw()
+        with fast_arithmetic():
+            prints = network(torch.from_numpy(features), lengths).flatten(0, 1)
+        chosen = clips.ravel()
+        # A short crop cannot be sure of its voice, so it has a smaller margin and counts for less.
+        sure = torch.from_numpy(np.tile(np.sqrt(lengths / CROPS.max()), len(clips))).float()
+        scores = prints @ functional.normalize(centres).T
+        scores = scores.scatter_add(1, voices[chosen, None], -MARGIN * sure[:, None] ** 2)
+        naming = functional.cross_entropy(SHARPNESS * scores, voices[chosen], reduction="none")
+        guessing = 1 - functional.cosine_similarity(guess(torch.cat([prints, corpora[chosen]], 1)), taught[chosen])
+        ((naming + TEACHER_WEIGHT * guessing) * sure).mean().backward()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / WARM_UP, 1 - step / steps)
+            optimiser.step()
+            optimiser.zero_grad()
+        if step % 250 == 0:
+            print(f"Step {step}: naming {naming.mean():.2f}, guessing {guessing.mean():.3f}", flush=True)
+    return network.eval()
+
+
+def _voices(material: Material) -> np.ndarray:
+    """For each clip, a number for its person at its speed."""
+    _, speakers = np.unique(material.speaker, return_inverse=True)
+    views = [material.taught[(speakers == n) & (material.speed == 0)].mean(axis=0) for n in range(speakers.max() + 1)]
+    people = fclusterdata(views, SAME_PERSON, "distance", "cosine", method="average") - 1
+    is_named = material.corpus == 0
+    _, person = np.unique(np.where(is_named, -1 - speakers, people[speakers]), return_inverse=True)
+    return person * len(SPEEDS) + material.speed
+
+
+def _without_corpus(material: Material) -> np.ndarray:
+    """The teacher hears the room and the language too. Take off what all the clips of a corpus share."""
+    means = np.array([material.taught[material.corpus == n].mean(axis=0) for n in range(material.corpus.max() + 1)])
+    return material.taught - means[material.corpus]

@@ -30,11 +30,11 @@ def install(
 
 
 @app.command(hidden=True)
-def request(action: str, stem: Path, arguments: list[str]) -> None:
-    """What the plug-in's scripts call. The answer goes to STEM.reply.
+def request(stem: Path) -> None:
+    """What the plug-in's scripts call. It reads STEM.request, and writes STEM.reply.
 
-    Example: phonoflu praat request next ./reply =results =filled_pauses = = = =
+    Example: phonoflu praat request ./files
     """
-    from phonoflu.plugin.requests import answer
+    from phonoflu.plugin.exchange import serve
 
-    answer(action, stem, [argument.removeprefix("=") for argument in arguments])
+    serve(stem)

@@ -23,10 +23,9 @@ class Installed(NamedTuple):
 def install_plugin(preferences: str | Path | None = None) -> Installed:
     """Copy the plug-in into Praat's `preferences` folder, and tell it which Python has phonoflu.
 
-    By default it goes into those of Praat 6 and Praat 7 that exist, or into both if Praat has never run.
+    By default it goes into those of both Praat 6 and Praat 7, so that it outlasts an upgrade of Praat.
     """
-    usual = preferences_folders(sys.platform, Path.home(), os.environ)
-    folders = [Path(preferences)] if preferences else [folder for folder in usual if folder.is_dir()] or usual
+    folders = [Path(preferences)] if preferences else preferences_folders(sys.platform, Path.home(), os.environ)
     backups = [backup for folder in folders for backup in _install(folder / NAME)]
     return Installed([folder / NAME for folder in folders], backups)
 
@@ -34,7 +33,7 @@ def install_plugin(preferences: str | Path | None = None) -> Installed:
 def preferences_folders(platform: str, home: Path, environment: Mapping[str, str]) -> list[Path]:
     """Where Praat 6, and Praat 7, look for plug-ins."""
     if platform == "win32":
-        return [home / "Praat", Path(environment.get("APPDATA") or home / "AppData" / "Roaming", "Praat")]
+        return [home / "Praat", home / "AppData/Roaming/Praat"]  # Praat does not consult %APPDATA%
     if platform == "darwin":
         return [home / "Library/Preferences/Praat Prefs", home / "Library/Application Support/Praat"]
     return [home / ".praat-dir", Path(environment.get("XDG_CONFIG_HOME") or home / ".config", "praat")]

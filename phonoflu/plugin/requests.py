@@ -1,11 +1,5 @@
-"""What the Praat plug-in asks of phonoflu. Praat cannot read a program's output, so the answers are files.
+"""What the Praat plug-in asks of phonoflu. Each request takes and leaves its files at a stem (see `exchange`)."""
 
-Each request has a stem: Praat's sound and TextGrid come as STEM.wav and STEM.TextGrid, and the answer goes back as
-STEM.reply, with STEM.TextGrid and STEM.Table where there are any.
-"""
-
-import csv
-import io
 import re
 import shutil
 import tempfile
@@ -20,39 +14,36 @@ from phonoflu.annotation.tiers import Grid, Tier
 from phonoflu.api import analysis as api
 from phonoflu.corrections.history import AUTO
 from phonoflu.pipeline.presets import PRESETS, preset_name
+from phonoflu.plugin.exchange import file_at, write_for_praat, write_praat_table
 from phonoflu.study.editing import update_textgrid
 from phonoflu.study.folder import OutputFolder
 from phonoflu.study.tables import MAIN
 from phonoflu.support.digests import digest
-from phonoflu.support.errors import InputError, PhonofluError, UsageError, unknown
-from phonoflu.support.files import write_file
+from phonoflu.support.errors import InputError, UsageError, unknown
 
 LONG_SOUND_S = 1200
 """A longer recording is opened as a LongSound, which stays on disk; not an MP3, whose times would then shift."""
 
+AS_BEFORE = "as before"
+"""The form's choice that leaves a study's option as it is."""
+
 Reply = dict[str, str]
 
 
-def answer(action: str, stem: Path, arguments: Sequence[str]) -> None:
-    """Carry out a request. What goes wrong is part of the reply."""
+def answer(stem: Path, action: str, *arguments: str) -> Reply:
     if action not in _ACTIONS:
         raise unknown("request", action, _ACTIONS)
-    try:
-        reply = _ACTIONS[action](stem, *arguments)
-    except (PhonofluError, OSError) as error:
-        reply = {"error": str(error)}
-    pairs = list({"error": "", "message": "", **reply}.items())
-    _write_praat_table(_file(stem, "reply"), ["key", "value"], pairs)
+    return _ACTIONS[action](stem, *arguments)
 
 
 def _analyse_selection(stem: Path, name: str, preset: str, language: str, settings: str, model: str, *_: str) -> Reply:
     """A tier with a stage's name is an earlier result, perhaps corrected, so it is measured as it is."""
     with tempfile.TemporaryDirectory() as scratch:
         audio, out = Path(scratch, "sound.wav"), Path(scratch, "out")
-        shutil.move(_file(stem, "wav"), audio)
+        shutil.move(file_at(stem, "wav"), audio)
         use = {}
-        if _file(stem, "TextGrid").exists():
-            given, stages = read_textgrid(_file(stem, "TextGrid")), PRESETS[preset_name(preset)].stages
+        if file_at(stem, "TextGrid").exists():
+            given, stages = read_textgrid(file_at(stem, "TextGrid")), PRESETS[preset_name(preset)].stages
             use = {stage: stage for stage in stages if any(tier.name == stage for tier in given.tiers)}
             tiers = [tier for tier in given.tiers if tier.name not in (stage + AUTO for stage in use)]
             write_textgrid(replace(given, tiers=tiers), audio.with_suffix(".TextGrid"))
@@ -62,16 +53,18 @@ def _analyse_selection(stem: Path, name: str, preset: str, language: str, settin
         row = analysis.rows[0] | {"id": name}
         if row["status"] == "failed":
             raise InputError(row["message"])
-        _write_for_praat(_file(stem, "TextGrid"), format_textgrid(read_textgrid(out / "sound.TextGrid")))
+        write_for_praat(file_at(stem, "reply.TextGrid"), format_textgrid(read_textgrid(out / "sound.TextGrid")))
     _write_measures(stem, analysis.sheets[MAIN].columns, [row])
     return {"message": row["message"]}
 
 
 def _analyse_folder(stem: Path, recordings: str, out: str, *choices: str) -> Reply:
-    analysis = api.analyze(_folder(recordings), _folder(out), **_options(*choices))
+    said: list[str] = []
+    analysis = api.analyze(_folder(recordings), _folder(out), say=said.append, **_options(*choices))
     _write_measures(stem, analysis.sheets[MAIN].columns, analysis.rows)
     statuses = ", ".join(f"{n} {status}" for status, n in Counter(row["status"] for row in analysis.rows).items())
-    return {"message": f"Recordings: {statuses}. The TextGrids, measures.csv and report.html are in {analysis.out}"}
+    said.append(f"Recordings: {statuses}. The TextGrids, measures.csv and report.html are in {analysis.out}")
+    return {"message": "\n".join(said)}
 
 
 def _next_recording(stem: Path, out: str, tiers: str, after: str, *_: str) -> Reply:
@@ -88,7 +81,7 @@ def _next_recording(stem: Path, out: str, tiers: str, after: str, *_: str) -> Re
         return {"id": "", "message": f"That was the last recording. {rest}"}
     result = results[following[0]]
     grid = result.grid()
-    _write_for_praat(_file(stem, "TextGrid"), format_textgrid(grid))
+    write_for_praat(file_at(stem, "reply.TextGrid"), format_textgrid(grid))
     long = grid.end - grid.start > LONG_SOUND_S and result.playable.suffix.lower() in (".wav", ".flac", ".aiff")
     return {
         "id": result.id,
@@ -100,7 +93,7 @@ def _next_recording(stem: Path, out: str, tiers: str, after: str, *_: str) -> Re
 
 
 def _save(stem: Path, out: str, tiers: str, recording_id: str, opened: str, *_: str, checked: bool = True) -> Reply:
-    folder, edited = OutputFolder(_folder(out)), read_textgrid(_file(stem, "TextGrid"))
+    folder, edited = OutputFolder(_folder(out)), read_textgrid(file_at(stem, "TextGrid"))
     result, before = folder.result(recording_id), set(opened.split("-"))
     stages = [stage for stage in _stages(tiers) if stage in result.roles] if checked else []
     notes: set[str] = set()
@@ -136,11 +129,16 @@ def _fingerprint(tier: Tier) -> str:
 
 
 def _options(preset: str, language: str, settings: str, model: str) -> dict[str, Any]:
+    """What a form says. An option that it leaves open is left out, so that a study keeps its own."""
     pairs = [part.partition("=") for part in re.split(r";(?=\s*[\w.]+\s*=)", settings.strip("; ")) if part.strip()]
     if not all(equals for _, equals, _ in pairs):
         raise UsageError(f"Settings look like phrases.min_pause=0.3; not '{settings}'.")
     values = {key.strip(): value.strip() for key, _, value in pairs}
-    return {"preset": preset, "language": language, "settings": values, "models": [model] if model.strip() else []}
+    options: dict[str, Any] = {"settings": values}
+    options |= {name: choice for name, choice in (("preset", preset), ("language", language)) if choice != AS_BEFORE}
+    if model := model.strip():
+        options["models"] = [] if model == "none" else [model]
+    return options
 
 
 def _stages(tiers: str) -> list[str]:
@@ -157,31 +155,15 @@ def _folder(typed: str) -> Path:
     return path
 
 
-def _file(stem: Path, suffix: str) -> Path:
-    return stem.with_name(f"{stem.name}.{suffix}")
-
-
 def _write_measures(stem: Path, columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> None:
     def cell(value: object) -> str:
         if isinstance(value, float):
             return f"{value:.6g}" if value == value else "--undefined--"
         return "--undefined--" if value is None else str(value)
 
-    _write_praat_table(_file(stem, "Table"), columns, [[cell(row.get(name)) for name in columns] for row in rows])
-
-
-def _write_praat_table(path: Path, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Praat's own format, in which a cell may hold any text."""
-    text = io.StringIO()
-    text.write('File type = "ooTextFile"\nObject class = "Table"\n\n')
-    writer = csv.writer(text, delimiter=" ", quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerows([[len(columns), *columns], [len(rows)]])
-    writer.writerows([len(row), *row] for row in rows)
-    _write_for_praat(path, text.getvalue())
-
-
-def _write_for_praat(path: Path, text: str) -> None:
-    write_file(path, text.encode("utf-16", errors="replace"))  # read rightly whatever Praat's text preferences are
+    write_praat_table(
+        file_at(stem, "reply.Table"), columns, [[cell(row.get(name)) for name in columns] for row in rows]
+    )
 
 
 _ACTIONS: dict[str, Callable[..., Reply]] = {

@@ -17,37 +17,11 @@ endform
 
 sound = selected ("Sound")
 name$ = selected$ ("Sound")
-given = if numberOfSelected ("TextGrid") then selected ("TextGrid") else 0 fi
-@newStem
-
-# A sound file starts at 0 s, and cannot hold amplitudes above 1.
-selectObject: sound
-start = Get start time
-peak = Get absolute extremum: 0, 0, "none"
-copy = Copy: "copy"
-if peak > 1
-    Scale peak: 0.99
-endif
-nowarn Save as 32-bit WAV file: stem$ + ".wav"
-removeObject: copy
-if given
-    selectObject: given
-    copy = Copy: "copy"
-    Shift times by: -start
-    Save as text file: stem$ + ".TextGrid"
-    removeObject: copy
-endif
-
-selectObject: sound
 @request: "selection", name$, preset$, language$, settings$, model$, ""
-Read from file: stem$ + ".Table"
-Rename: name$ + "_fluency"
-grid = Read from file: stem$ + ".TextGrid"
-Rename: name$ + "_fluency"
-Shift times by: start
-@deleteFiles
+@take: "Table", name$ + "_fluency"
+@take: "TextGrid", name$ + "_fluency"
 @showMessage
-selectObject: sound, grid
+plusObject: sound
 # Without a screen there is no editor.
 nocheck View & Edit
 

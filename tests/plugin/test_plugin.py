@@ -27,23 +27,24 @@ def home(tmp_path, monkeypatch):
     folder.mkdir()
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
-    for name in ("XDG_CONFIG_HOME", "APPDATA"):
-        monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     return folder
 
 
 @pytest.fixture
 def run_praat(praat, home, tmp_path):
     """Run a script in a Praat that has found the plug-in by itself. `scripts$` is the plug-in's folder of scripts."""
-    scripts = install_plugin().folders[0] / "scripts"
+    install_plugin()
+    has_trust = "--FULL-TRUST" in subprocess.run([praat, "--help"], capture_output=True, text=True).stdout
 
     def run(text, fails=False):
         script = tmp_path / "test.praat"
-        script.write_text(f"scripts$ = {quoted(f'{scripts}{os.sep}')}\n{text}", encoding="utf-8")
-        done = subprocess.run([praat, "--utf8", "--run", script], capture_output=True, encoding="utf-8", check=False)
+        script.write_text(f'scripts$ = preferencesDirectory$ + "/plugin_phonoflu/scripts/"\n{text}', encoding="utf-8")
+        options = ["--utf8", *["--FULL-TRUST"] * has_trust]
+        done = subprocess.run([praat, *options, "--run", script], capture_output=True, encoding="utf-8", timeout=600)
         assert bool(done.returncode) == fails, done.stderr
         assert not list(home.glob(".phonoflu-*"))
-        return done.stderr if fails else done.stdout
+        return done.stdout + done.stderr if fails else done.stdout
 
     return run
 
@@ -114,11 +115,31 @@ runScript: scripts$ + "analyse_selection.praat", "dejong2021", "en", "phrases.mi
     assert 'run "phonoflu praat install" again' in run_praat(script, fails=True)
 
 
+@pytest.mark.parametrize(
+    ("fault", "expected"),
+    [("raise ImportError('a broken library')", "ImportError: a broken library"), ("os._exit(9)", "phonoflu crashed")],
+)
+def test_a_fault_reaches_praat_whatever_is_printed(run_praat, tmp_path, monkeypatch, fault, expected):
+    (broken := tmp_path / "broken").mkdir()
+    (broken / "numpy.py").write_text(f"import os\nos.write(1, b'noise')\nos.write(2, b'noise' * 100_000)\n{fault}")
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(broken), *sys.path]))
+    output = run_praat(f'runScript: scripts$ + "check_recordings.praat", {quoted(tmp_path)}, "phrases"', fails=True)
+    assert expected in output
+    assert "noise" not in output
+
+
+@pytest.mark.parametrize("encoding", ["try ISO Latin-1, then UTF-16", "UTF-8"])
+def test_any_text_reaches_phonoflu_whatever_the_text_preferences(run_praat, encoding):
+    typed = 'é "a" %PATH% & \\"b\\'
+    script = f"""Text writing preferences: "{encoding}"
+runScript: scripts$ + "check_recordings.praat", {quoted(typed)}, "phrases"
+"""
+    assert f"'{typed}' is not a full path" in run_praat(script, fails=True)
+
+
 def test_saving_keeps_what_someone_else_saved_meanwhile(analysed, tmp_path):
     stem, path = tmp_path / "request", analysed / "female_16k.TextGrid"
-    answer("next", stem, [str(analysed), "filled_pauses", ""])
-    lines = stem.with_suffix(".reply").read_text("utf-16").splitlines()
-    opened = next(line for line in lines if '"opened"' in line).split('"')[3]
+    opened = answer(stem, "next", str(analysed), "filled_pauses", "")["opened"]
     grid = read_textgrid(path)
 
     def with_pause(label, *more):
@@ -126,11 +147,11 @@ def test_saving_keeps_what_someone_else_saved_meanwhile(analysed, tmp_path):
 
     write_textgrid(with_pause("theirs", IntervalTier("notes", [Interval(0, 1, "loud")])), path)
     write_textgrid(with_pause("mine"), stem.with_suffix(".TextGrid"))
-    answer("save", stem, [str(analysed), "filled_pauses", "female_16k", opened])
+    reply = answer(stem, "save", str(analysed), "filled_pauses", "female_16k", opened)
     saved = read_textgrid(path)
     names = ("filled_pauses", "filled_pauses (other version)", "notes")
     assert [saved.find(name).labelled[0].label for name in names] == ["mine", "theirs", "loud"]
-    assert "changed on disk" in stem.with_suffix(".reply").read_text("utf-16")
+    assert "changed on disk" in reply["message"]
 
 
 def test_installing_again_sets_a_changed_script_aside(main_here, tmp_path):
@@ -146,7 +167,8 @@ def test_installing_again_sets_a_changed_script_aside(main_here, tmp_path):
     assert not install_plugin(tmp_path).backups
 
 
-def test_only_a_preferences_folder_that_exists_gets_the_plugin(home):
-    praat_7 = preferences_folders(sys.platform, Path.home(), os.environ)[1]
-    praat_7.mkdir(parents=True)
-    assert install_plugin().folders == [praat_7 / "plugin_phonoflu"]
+def test_both_preferences_folders_get_the_plugin(home):
+    folders = preferences_folders(sys.platform, Path.home(), os.environ)
+    folders[0].mkdir(parents=True)
+    install_plugin()
+    assert [(folder / "plugin_phonoflu/setup.praat").is_file() for folder in folders] == [True, True]

@@ -19,7 +19,7 @@ export INPUT OUT CONFIG PRESET REFERENCE TIER
 ANALYZE = $(if $(INPUT),,$(error Name the recordings, as in: make $@ INPUT=my_recordings OUT=results))"$(PHONOFLU)" \
 	analyze "$$INPUT" -o "$$OUT" $(if $(PRESET),--preset "$$PRESET") $(if $(CONFIG),--config "$$CONFIG") $(ARGS)
 
-.PHONY: help demo $(STAGES) measures agreement report test lint bench reproduce models clean
+.PHONY: help demo $(STAGES) measures agreement report test test-wine lint bench reproduce models clean
 .NOTPARALLEL:
 
 help: ## Show this list
@@ -46,6 +46,9 @@ report: $(SETUP) $(if $(INPUT),measures) ## Bring report.html up to date
 
 test: .venv/installed-dev ## Run the tests
 	$(BIN)/pytest -n auto $(ARGS)
+
+test-wine: ## Run the demo and the core tests as built for Windows, under Wine; see tests/wine/run.sh
+	tests/wine/run.sh $(ARGS)
 
 lint: .venv/installed-dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -72,7 +72,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # a Windows console or pipe cannot show every name
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="phonoflu")
+        app(prog_name="phonoflu", windows_expand_args=False)  # a * in a label, or a ~ or % in a name, is meant
     except PhonofluError as error:
         print(f"phonoflu: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

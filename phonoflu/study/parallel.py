@@ -1,9 +1,11 @@
 """One function applied to many items, on all cores: for passes over the recordings other than the analysis itself."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import wait
 from typing import TypeVar
 
-from phonoflu.study.workers import cpu_cores, start_workers
+from phonoflu.study.workers import BRIEF_WAIT, cpu_cores, start_workers
 from phonoflu.support.errors import PhonofluError
 
 T = TypeVar("T")
@@ -28,8 +30,16 @@ def parallel_map(
 
     pool = start_workers(workers)
     try:
-        yield from pool.map(function, items, chunksize=max(1, len(items) // (workers * _CHUNKS_PER_WORKER)))
+        size = max(1, len(items) // (workers * _CHUNKS_PER_WORKER))
+        chunks = deque(pool.submit(_map, function, items[at : at + size]) for at in range(0, len(items), size))
+        while chunks:
+            if wait([chunks[0]], BRIEF_WAIT).done:
+                yield from chunks.popleft().result()
     except BrokenProcessPool as error:
         raise PhonofluError("A worker crashed, or was killed for lack of memory. Try again with --jobs 1.") from error
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    return [function(item) for item in items]

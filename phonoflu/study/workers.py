@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 PATIENCE = 600.0
 """A worker that takes this many seconds longer than the recording lasts is taken to hang."""
+BRIEF_WAIT = 0.2
+"""Seconds to wait for workers at a time: on Windows, Ctrl-C does not end such a wait."""
 WORKER_BYTES = 400e6
 _SMALL_FILE = 2_000_000
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")} | {
@@ -83,7 +85,7 @@ def run_locally(jobs: Sequence[Job], workers: int, timeout: float | None = None)
                     continue
                 deadline = monotonic() + (timeout or PATIENCE + cost.seconds)
                 running[future] = _Running(waiting.pop()[0], worker, cost.memory, deadline)
-            wait(running, max(0, min(task.deadline for task in running.values()) - monotonic()), FIRST_COMPLETED)
+            wait(running, BRIEF_WAIT, FIRST_COMPLETED)
             for future, (job, worker, _, deadline) in list(running.items()):
                 if future.done() and not isinstance(future.exception(), BrokenProcessPool):
                     idle.append(running.pop(future).worker)

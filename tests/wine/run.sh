@@ -1,0 +1,37 @@
+#!/bin/bash
+# Runs the demo and the core tests with Python and the libraries as built for Windows, under Wine.
+# Needs micromamba, uv, Wine and MinGW (on Debian: wine, wine64 and gcc-mingw-w64-x86-64-win32).
+# Arguments go to pytest, in place of the core tests. Delete the folder to have everything installed anew.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+folder=${PHONOFLU_WINE:-$PWD/build/wine}
+python=$folder/python
+core=(tests/{annotation,cli,corpus,corrections,exports,pipeline,study,support} tests/stages/test_{dejong2021,versions}.py)
+
+export WINEPREFIX=$folder/prefix WINEDEBUG=-all
+# Microsoft's own C runtime, which comes with this Python; and no offer to install Mono and Gecko.
+export WINEDLLOVERRIDES="ucrtbase,msvcp140,vcruntime140,vcruntime140_1=n,b;mscoree,mshtml="
+export WINEPATH="Z:$python/Library/bin" PYTHONPATH="Z:$PWD"
+export PHONOFLU_CACHE=Z:${PHONOFLU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/phonoflu} # spares a second download
+unset PHONOFLU_TEST_ALL # there is no Praat or browser for Windows here
+
+if [ ! -e "$folder/ready" ]; then
+    micromamba create --quiet --yes --prefix "$python" --channel conda-forge --platform win-64 python=3.12
+    rm "$python/DLLs/_wmi.pyd" # Wine 8 cannot answer it
+    x86_64-w64-mingw32-gcc -shared tests/wine/bcryptprimitives.c -o "$python/bcryptprimitives.dll" -lbcrypt
+    wine winecfg -v win10
+    touch "$folder/ready"
+fi
+uv pip install --quiet --python-platform x86_64-pc-windows-msvc --python-version 3.12 \
+    --target "$python/Lib/site-packages" --requirement pyproject.toml pytest hypothesis pympi-ling soundfile
+
+# Python under Wine cannot start with every kind of standard stream, but it can with pipes.
+run() { true | wine "$python/python.exe" "$@" 2>&1 | cat; }
+
+if [ $# = 0 ]; then
+    rm -rf "$folder/demo"
+    run -m phonoflu demo --out "Z:$folder/demo"
+    set -- "${core[@]}"
+fi
+run -m pytest -q -p no:cacheprovider "$@"

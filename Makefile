@@ -16,8 +16,8 @@ override TIER := $(or $(value TIER),filled_pauses$(if $(value REFERENCE),, (auto
 override REFERENCE := $(or $(value REFERENCE),filled_pauses)
 export INPUT OUT CONFIG PRESET REFERENCE TIER
 
-ANALYZE = $(if $(INPUT),,$(error Name the recordings, as in: make $@ INPUT=my_recordings OUT=results))"$(PHONOFLU)" \
-	analyze "$$INPUT" -o "$$OUT" $(if $(PRESET),--preset "$$PRESET") $(if $(CONFIG),--config "$$CONFIG") $(ARGS)
+ANALYZE = "$(PHONOFLU)" analyze $(if $(INPUT),"$$INPUT") \
+	-o "$$OUT" $(if $(PRESET),--preset "$$PRESET") $(if $(CONFIG),--config "$$CONFIG") $(ARGS)
 
 .PHONY: help demo $(STAGES) measures agreement report test test-wine lint bench reproduce models clean
 .NOTPARALLEL:

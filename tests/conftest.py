@@ -114,6 +114,10 @@ class Study:
         )
         return self.analysis.rows[0]
 
+    def afresh(self, settings=None, **options):
+        """A run with these options alone."""
+        return self.run(settings, reset=True, **options)
+
     def tiers(self):
         return {tier.name: tier for tier in read_textgrid(self.textgrid).tiers}
 

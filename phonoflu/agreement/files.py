@@ -1,14 +1,16 @@
 """The TextGrids of an output folder, or of any folder."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from phonoflu.annotation.spans import union, without
 from phonoflu.annotation.tiers import Candidate, Interval
 from phonoflu.corpus.recordings import id_below, walk_files
 from phonoflu.corpus.speakers import speaker_column
 from phonoflu.corpus.tables import find_column
-from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.result import Result
 from phonoflu.support.errors import UsageError, unknown
 
 
@@ -26,6 +28,13 @@ class AnnotatedFile:
     checked: Mapping[str, str] = field(default_factory=dict)
     candidates: Mapping[str, Sequence[Candidate]] = field(default_factory=dict)
     turns: Sequence[Interval] | None = None
+    partly_checked: Mapping[str, Sequence[Interval]] = field(default_factory=dict)
+
+    def checked_part(self, tiers: Iterable[str]) -> "AnnotatedFile":
+        """The file with only those `turns` in which each of these tiers is a person's, if it is anywhere."""
+        names = {*tiers}
+        holes = union(*(parts for stage, parts in self.partly_checked.items() if self.roles.get(stage) in names))
+        return replace(self, turns=without(self.turns or [Interval(-1e9, 1e9)], holes)) if holes else self
 
 
 def list_files(folder: Path) -> list[AnnotatedFile]:
@@ -43,7 +52,9 @@ def list_files(folder: Path) -> list[AnnotatedFile]:
 
 def files_of(results: Sequence[Result]) -> list[AnnotatedFile]:
     return [
-        AnnotatedFile(one.id, one.textgrid, one.columns, one.roles, one.checked, one.candidates, one.turns)
+        AnnotatedFile(
+            one.id, one.textgrid, one.columns, one.roles, one.checked, one.candidates, one.turns, one.partly_checked
+        )
         for one in results
     ]
 

@@ -42,6 +42,7 @@ def score_recording(file: AnnotatedFile, grid: Grid, comparison: Comparison) -> 
         raise UsageError(f"'{tier.name}' is both the reference and the tier to be scored. Name two different tiers.")
     if not tier or not references:
         raise InputError(f"no tier '{comparison.tier}'")
+    file = file.checked_part(one.name for one in references)
     # What was said outside the analysed turns cannot have been missed; two people's tiers are compared whole.
     automatic = {name.split(" (")[0] for name in (tier.name, *(one.name for one in references))} & file.roles.keys()
     turns = file.turns if automatic else None

@@ -39,3 +39,28 @@ def bridged(intervals: Iterable[Interval], min_gap: float) -> list[Interval]:
         else:
             joined.append(interval)
     return joined
+
+
+def union(*groups: Iterable[Interval]) -> list[Interval]:
+    """The time that any of the intervals covers. These may overlap, and come in any order."""
+    joined: list[Interval] = []
+    for start, end, _ in sorted(interval for group in groups for interval in group):
+        if joined and start <= joined[-1].end + TOLERANCE:
+            joined[-1] = Interval(joined[-1].start, max(end, joined[-1].end))
+        else:
+            joined.append(Interval(start, end))
+    return joined
+
+
+def common(intervals: Sequence[Interval], spans: Iterable[Interval]) -> list[Interval]:
+    """The parts of `intervals` that lie in any of `spans`."""
+    return [part for span in spans for part in within(intervals, span)]
+
+
+def without(intervals: Iterable[Interval], holes: Sequence[Interval]) -> list[Interval]:
+    """The parts of `intervals` that lie outside `holes`, with their labels."""
+    return [
+        gap._replace(label=label)
+        for start, end, label in intervals
+        for gap in gaps([Interval(start, start), *within(holes, Interval(start, end)), Interval(end, end)])
+    ]

@@ -1,12 +1,12 @@
 """The Python calls behind `phonoflu analyze` and `phonoflu accept`."""
 
 import os
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,21 +14,34 @@ from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.textgrid import read_textgrid, to_tgt
 from phonoflu.annotation.tiers import Grid
 from phonoflu.api.planning import make_plan
+from phonoflu.api.remembering import Changes, recall, revise
 from phonoflu.corpus.decoding import stream_array
-from phonoflu.corpus.recordings import RECORDS_FOLDER, Recording, find_recordings
+from phonoflu.corpus.recordings import RECORDS_FOLDER, Recording
 from phonoflu.corpus.tables import to_frame
 from phonoflu.pipeline.analysis import analyze_recording
 from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import RESULT_STATUSES, Record
-from phonoflu.pipeline.settings import flatten, read_config
+from phonoflu.pipeline.settings import flatten, preset_values, setting_key
 from phonoflu.study.accepting import mark_accepted
-from phonoflu.study.folder import OutputFolder, run_path
-from phonoflu.study.runner import REPORT_OUTDATED, Execution, check_output, locked, run_batch
-from phonoflu.study.state import read_state, textgrid_path
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.options import Options, describe_changes, write_options
+from phonoflu.study.places import Places, absolute
+from phonoflu.study.roster import Roster, take_roster
+from phonoflu.study.runner import (
+    REPORT_OUTDATED,
+    Batch,
+    Execution,
+    check_output,
+    locked,
+    run_study,
+    update_some,
+)
+from phonoflu.study.state import textgrid_path
 from phonoflu.study.tables import MAIN, OutputTable, make_tables
 from phonoflu.study.workers import cpu_cores
 from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.files import temporary_folder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +54,7 @@ class Analysis:
     """What `analyze` found. `updated` has the ids that needed work; the others had not changed."""
 
     out: Path | None
-    sheets: Mapping[str, OutputTable]
+    _tables: Mapping[str, OutputTable]
     ids: Sequence[str]
     updated: Sequence[str]
     _grid: Callable[[str], Grid]
@@ -50,7 +63,17 @@ class Analysis:
     def rows(self) -> list[dict[str, Any]]:
         """The rows of measures.csv for the recordings of this call."""
         wanted = set(self.ids)
-        return [row for row in self.sheets[MAIN].rows if row["id"] in wanted]
+        return [row for row in self._tables[MAIN].rows if row["id"] in wanted]
+
+    @property
+    def columns(self) -> list[str]:
+        return self._tables[MAIN].columns
+
+    @property
+    def other_rows(self) -> list[dict[str, Any]]:
+        """The rows of the study's other recordings."""
+        wanted = set(self.ids)
+        return [row for row in self._tables[MAIN].rows if row["id"] not in wanted]
 
     @property
     def complete(self) -> bool:
@@ -60,12 +83,12 @@ class Analysis:
     @cached_property
     def measures(self) -> "pd.DataFrame":
         """A row for each recording, as in measures.csv."""
-        return to_frame(self.rows, self.sheets[MAIN].columns)
+        return to_frame(self.rows, self._tables[MAIN].columns)
 
     @cached_property
     def tables(self) -> dict[str, "pd.DataFrame"]:
         """Every table of the output folder by its file name, such as "measures.speakers.csv"."""
-        return {name: to_frame(sheet.rows, sheet.columns) for name, sheet in self.sheets.items()}
+        return {name: to_frame(table.rows, table.columns) for name, table in self._tables.items()}
 
     @cached_property
     def textgrids(self) -> dict[str, "tgt.TextGrid"]:
@@ -83,7 +106,7 @@ class Analysis:
 
 
 def analyze(
-    inputs: "str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | parselmouth.Sound | np.ndarray",
+    inputs: "str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | parselmouth.Sound | np.ndarray | None" = None,
     out: str | os.PathLike[str] | None = None,
     *,
     sample_rate: float | None = None,
@@ -93,8 +116,10 @@ def analyze(
     stages: Sequence[str] = (),
     use: Mapping[str, str | Sequence[str]] | None = None,
     language: str | None = None,
-    compare: Sequence[str] = (),
-    models: Sequence[str | Path] = (),
+    compare: Sequence[str] | None = None,
+    models: Sequence[str | Path] | None = None,
+    unset: Sequence[str] = (),
+    reset: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     timeout: float | None = None,
@@ -105,82 +130,126 @@ def analyze(
 
     `inputs` is a file, folder, table or manifest, or a list of those; or a `parselmouth.Sound`; or an array with its
     `sample_rate`. With `out`, the results are written to that folder, and corrections made there are kept.
+    The folder remembers its inputs and options: one that is left out stays, until `unset` or `reset` takes it away.
     `jobs` is the number of worker processes: by default one for each core, and none for a single recording.
     `progress(done, total)` is called as recordings finish, and `say(message)` with remarks about the run.
 
     >>> result = phonoflu.analyze("interview.wav", settings={"phrases.min_pause": 0.3})
     >>> result.measures["speech_rate"], result.textgrid.get_tier_by_name("nuclei")
     """
-    overrides = read_config(Path(config)) if config else {}
-    preset = preset or str(overrides.get("preset", "default"))
-    overrides.pop("preset", None)
-    overrides |= dict(flatten({**(settings or {}), **({"language": language} if language else {})}))
-    overrides |= dict(flatten(use or {}, "use."))
-    plan_for = partial(make_plan, preset, overrides, compare=_listed(compare), models=_listed(models))
-    plan = plan_for(_listed(stages))
-    if plan.settings["language"] != "en" and plan.settings["filled_pauses.method"] != "glm":
-        say("The language only chooses the 2021 filled-pause formula. The default detector is the same for all.")
-    if not isinstance(inputs, str | os.PathLike | Sequence):
-        if out is not None:
-            raise UsageError("An output folder needs recordings that are files. Save the sound, and pass its path.")
-        return _analyze_in_memory(inputs, sample_rate, plan)
-
-    paths = [Path(os.path.abspath(Path(path).expanduser())) for path in _listed(inputs)]  # noqa: PTH100 (links keep their names)
-    folder = Path(out).expanduser().absolute() if out is not None else None
-    recordings = find_recordings(paths, folder)
+    typed = dict(flatten({**(settings or {}), **({"language": language} if language else {})}))
+    typed = {setting_key(key): value for key, value in (*typed.items(), *flatten(use or {}, "use."))}
+    changes = Changes(preset, typed, compare and _listed(compare), models and _listed(models), _listed(unset), reset)
+    changes = changes.after(Path(config)) if config else changes
     if jobs is not None and jobs < 0:
         raise UsageError("The number of jobs cannot be negative.")
-    execution = Execution(
-        cpu_cores() * (len(recordings) > 1) if jobs is None else jobs, scheduler, timeout, progress, say
+    if not isinstance(inputs, str | os.PathLike | Sequence | None):
+        if out is not None:
+            raise UsageError("An output folder needs recordings that are files. Save the sound, and pass its path.")
+        return _analyze_in_memory(inputs, sample_rate, _plan(revise(Options(), changes), _listed(stages)))
+
+    named = [str(absolute(path)) for path in _listed(inputs or ())]
+    with ExitStack() as stack:
+        folder = absolute(out) if out is not None else stack.enter_context(temporary_folder())
+        prepare = partial(_prepare, folder, named, changes, _listed(stages))
+        if not (folder / RECORDS_FOLDER).exists():
+            prepare()  # so that a wrong call leaves no folder behind
+        stack.enter_context(locked(folder, say))
+        call = prepare()
+        for note in call.notes:
+            say(note)
+        call.remember()
+        workers = cpu_cores() * (len(call.roster.recordings) > 1) if jobs is None else jobs
+        execution = Execution(workers, scheduler, timeout, progress, say)
+        batch, ids = run_study(call.roster, call.options, call.plan, folder, call.earlier, execution), call.roster.named
+        if out is not None:
+            return _reported(folder, batch, ids, workers)
+        grids = {name: read_textgrid(path) for name in ids if (path := textgrid_path(folder, name)).exists()}
+        return Analysis(None, batch.tables, ids, batch.updated, grids.__getitem__)
+
+
+class _Call(NamedTuple):
+    """All that a call will do, checked before anything is written."""
+
+    earlier: OutputFolder | None
+    options: Options
+    plan: Plan
+    roster: Roster
+    notes: list[str]
+    remember: Callable[[], None]
+
+
+def _prepare(out: Path, named: Sequence[str], changes: Changes, stages: Sequence[str]) -> _Call:
+    earlier = OutputFolder.find(out)
+    remembered = recall(out, earlier)
+    if not (named or remembered.options.inputs):
+        raise UsageError("Name the recordings: audio files, a folder of them, or a table.")
+    options = revise(remembered.options, changes)
+    if stages and earlier and earlier.preset == options.preset:  # the tiers that are there stay, and stay up to date
+        stages = [*stages, *earlier.run["stages"]]
+    plan = _plan(options, stages)
+    rows, left = (earlier.recordings(), earlier.recordings_that_left()) if earlier else ((), ())
+    roster = take_roster(out, options.inputs, named, rows, left)
+    options = replace(options, inputs=tuple(roster.inputs))
+    check_output(out, list(map(Path, options.inputs)), roster.recordings)
+
+    notes = remembered.notes
+    if earlier or remembered.keys:
+        before = earlier.options if earlier else remembered.options
+        notes += describe_changes(before, options, preset_values(plan.preset, plan.settings))
+    if plan.settings["language"] != "en" and plan.settings["filled_pauses.method"] != "glm":
+        notes.append(
+            "The language only chooses the 2021 filled-pause formula. The default detector is the same for all."
+        )
+    places = earlier.places if earlier else Places(out, out)
+    return _Call(
+        earlier,
+        options,
+        plan,
+        roster,
+        notes,
+        partial(write_options, out, options.keys(places.relative), remembered.keys),
     )
-    ids = [recording.id for recording in recordings]
-    if folder is None:
-        with tempfile.TemporaryDirectory() as scratch:
-            batch = run_batch(recordings, plan, Path(scratch), execution)
-            grids = {name: read_textgrid(path) for name in ids if (path := textgrid_path(Path(scratch), name)).exists()}
-        return Analysis(None, batch.sheets, ids, batch.updated, grids.__getitem__)
-
-    check_output(folder, paths, recordings)
-    with locked(folder, say):
-        if stages and (earlier := read_state(run_path(folder))).get("preset") == plan.preset:
-            plan = plan_for([*plan.stages, *earlier["stages"]])  # the tiers that are there stay, and stay up to date
-        return _run_and_report(recordings, plan, folder, execution, ids)
 
 
-def accept(out: str | os.PathLike[str], ids: Sequence[str] = (), *, tiers: Sequence[str]) -> Analysis:
-    """Mark `tiers` of these recordings (of all, without `ids`) as checked, and bring the folder up to date.
+def _plan(options: Options, stages: Sequence[str]) -> Plan:
+    return make_plan(options.preset, options.settings, stages, options.compare, options.models)
+
+
+def accept(
+    out: str | os.PathLike[str],
+    ids: Sequence[str] = (),
+    *,
+    tiers: Sequence[str],
+    say: Callable[[str], None] = Execution.say,
+) -> Analysis:
+    """Mark `tiers` of these recordings (of all, without `ids`) as checked, and bring their rows up to date.
 
     From then on they are kept like corrected tiers, and count as a person's in agreement and training.
     """
-    folder = OutputFolder(Path(out))
-    with locked(folder.path):
-        folder = OutputFolder(folder.path)  # as the run that was waited for left it
-        run = folder.run
-        plan = make_plan(folder.preset, folder.settings, run["stages"], run["compare"], run["models"])
+    with locked(OutputFolder(Path(out)).path, say):
+        folder = OutputFolder(Path(out))  # as the run that was waited for left it
+        made = tuple(folder.run["stages"])
+        plan = replace(_plan(folder.options, made), stages=made)  # without stages that an upgrade has brought
         stages = [tier.strip().lower() for tier in _listed(tiers)]
         for stage in set(stages) - set(plan.tier_names):
             raise unknown("automatic tier", stage, plan.tier_names)
-        recordings = folder.recordings()
-        for lost in (each for each in recordings if not each.audio.exists()):
-            if folder.result(lost.id).status != "failed":
-                raise UsageError(f"{lost.audio} is no longer there. Run phonoflu analyze on the recordings' new place.")
-        chosen = [folder.recording(name.removesuffix(".TextGrid")) for name in _listed(ids)] or recordings
+        chosen = [folder.recording(name.removesuffix(".TextGrid")) for name in _listed(ids)] or folder.recordings()
         marked = mark_accepted(folder.path, [recording.id for recording in chosen], stages, strict=bool(ids))
-        execution = Execution(cpu_cores() * (len(marked) > 20))
-        return _run_and_report(recordings, plan, folder.path, execution, marked)
+        workers = cpu_cores() * (len(marked) > 20)
+        return _reported(
+            folder.path, update_some(folder, set(marked), plan, Execution(workers, say=say)), marked, workers
+        )
 
 
-def _run_and_report(
-    recordings: Sequence[Recording], plan: Plan, folder: Path, execution: Execution, ids: Sequence[str]
-) -> Analysis:
-    batch = run_batch(recordings, plan, folder, execution)
+def _reported(folder: Path, batch: Batch, ids: Sequence[str], workers: int) -> Analysis:
     outdated = folder / RECORDS_FOLDER / REPORT_OUTDATED
     if outdated.exists() or not (folder / "report.html").exists():
         from phonoflu.report.page import write_report
 
-        write_report(folder, jobs=execution.jobs or 1)
+        write_report(folder, jobs=workers or 1)
         outdated.unlink(missing_ok=True)
-    return Analysis(folder, batch.sheets, ids, batch.updated, lambda name: read_textgrid(textgrid_path(folder, name)))
+    return Analysis(folder, batch.tables, ids, batch.updated, lambda name: read_textgrid(textgrid_path(folder, name)))
 
 
 def _analyze_in_memory(sound: "parselmouth.Sound | np.ndarray", sample_rate: float | None, plan: Plan) -> Analysis:

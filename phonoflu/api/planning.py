@@ -1,16 +1,17 @@
 """From what a user asks for (a preset, settings, stages, models) to a plan for the runner."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from phonoflu.networks.model_file import SHIPPED, load_model, locate_model
-from phonoflu.pipeline.addon import Addon
+from phonoflu.pipeline.addon import Addon, Setup
 from phonoflu.pipeline.plan import Plan, choose_stages, method_of
 from phonoflu.pipeline.presets import preset_name
-from phonoflu.pipeline.settings import resolve
+from phonoflu.pipeline.settings import preset_values, resolve
 from phonoflu.stages.registry import STAGES
+from phonoflu.study.places import absolute
 from phonoflu.support.errors import UsageError
 
 _ADDON_OF_KIND = {
@@ -28,30 +29,35 @@ def make_plan(
     models: Sequence[str | Path] = (),
 ) -> Plan:
     """A model either becomes a stage's method or adds columns of its own, as its kind says."""
-    chosen: dict[str, str] = {}
-    addons = {}
-    for name in dict.fromkeys(map(portable_name, models)):
-        kind = load_model(name).kind
-        if methods := _methods_of(kind):
-            for stage, method in methods.items():
-                if f"{stage}.model" in chosen:
-                    raise UsageError(f"Two models were given for {stage}. Choose one.")
-                chosen |= {f"{stage}.method": method, f"{stage}.model": name}
-        elif kind in _ADDON_OF_KIND:
+    names, addons = list(dict.fromkeys(map(portable_name, models))), {}
+    for name in names:
+        if (kind := load_model(name).kind) in _ADDON_OF_KIND:
             module, _, attribute = _ADDON_OF_KIND[kind].partition(":")
             addons[name] = getattr(import_module(module), attribute)(locate_model(name))
-        else:
+        elif not _methods_of(kind):
             raise UsageError(f"{name} is a '{kind}' model, which this phonoflu does not know. Upgrade phonoflu.")
-    settings = resolve(preset, {**overrides, **chosen})
+    settings = resolve(preset, {**overrides, **model_settings(names)})
     _check_stage_models(settings)
-    _check_addons(list(addons.values()), settings)
     compared = tuple(make_plan(other, {}) for other in dict.fromkeys(map(preset_name, compare)))
-    return Plan(preset_name(preset), settings, choose_stages(preset, settings, stages), compared, addons)
+    plan = Plan(preset_name(preset), settings, choose_stages(preset, settings, stages), compared, addons)
+    _check_addons(list(addons.values()), plan)
+    return plan
+
+
+def model_settings(models: Iterable[str]) -> dict[str, str]:
+    """The settings that make these models the methods of their stages."""
+    chosen: dict[str, str] = {}
+    for name in models:
+        for stage, method in _methods_of(load_model(name).kind).items():
+            if f"{stage}.model" in chosen:
+                raise UsageError(f"Two models were given for {stage}. Choose one.")
+            chosen |= {f"{stage}.method": method, f"{stage}.model": name}
+    return chosen
 
 
 def portable_name(model: str | Path) -> str:
     """A shipped model's name, or else a path that holds from any folder."""
-    path = locate_model(model).absolute()
+    path = absolute(locate_model(model))
     return path.stem if path.parent == SHIPPED else str(path)
 
 
@@ -68,9 +74,9 @@ def _check_stage_models(settings: dict[str, Any]) -> None:
             load_model(model, method_of(stage, settings).model_kind)
 
 
-def _check_addons(addons: Sequence[Addon], settings: Mapping[str, Any]) -> None:
+def _check_addons(addons: Sequence[Addon], plan: Plan) -> None:
     for addon in addons:
-        addon.check(settings)
+        addon.check(Setup(plan.preset, plan.settings, preset_values(plan.preset, plan.settings), plan.methods))
         others = [name for other in addons if other is not addon for name in (*other.columns, other.tier_name) if name]
         if shared := [name for name in (*addon.columns, addon.tier_name) if name in others]:
             raise UsageError(f"Two of the models would both write '{shared[0]}'. Apply them in separate folders.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from phonoflu.cli.console import summarise
+from phonoflu.cli.console import say, summarise
 
 
 def accept(
@@ -21,6 +21,6 @@ def accept(
     """
     from phonoflu.api import analysis as api
 
-    analysis = api.accept(out, ids or (), tiers=tier)
+    analysis = api.accept(out, ids or (), tiers=tier, say=say)
     print(f"Accepted {', '.join(tier)}.")
     summarise(analysis)

@@ -10,10 +10,11 @@ from phonoflu.support.errors import UsageError
 
 
 def analyze(
-    inputs: Annotated[
-        list[Path], typer.Argument(metavar="INPUT...", help="Audio files, folders, tables of recordings or manifests.")
-    ],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="OUT", help="The folder for the results.")],
+    inputs: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[INPUT]...", help="Audio files, folders, tables of recordings or manifests."),
+    ] = None,
     preset: Annotated[
         str | None, typer.Option(metavar="NAME", help="default, dejong2021, fontan2018 or kondo2020.")
     ] = None,
@@ -39,6 +40,13 @@ def analyze(
     model: Annotated[
         list[str] | None, typer.Option(metavar="NAME|FILE", help="Apply english-l2, or a model that you trained.")
     ] = None,
+    unset: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY", help="Take away a remembered setting, or preset, compare or models."),
+    ] = None,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Forget all of the study's options, but not its inputs.")
+    ] = False,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Recordings at once. By default, one for each core.")
     ] = None,
@@ -50,7 +58,8 @@ def analyze(
 ) -> None:
     """Make a TextGrid for each recording, and a table of fluency measures.
 
-    Correct the TextGrids in Praat and run the same command again: your corrections are kept, and the measures follow.
+    Correct the TextGrids in Praat and run it again: your corrections are kept, and the measures follow. The folder
+    remembers its inputs and options in settings.toml, so after the first run -o OUT is enough.
 
     Example: phonoflu analyze recordings -o results --set phrases.min_pause=0.3
     """
@@ -70,8 +79,10 @@ def analyze(
             stages=stage or (),
             use={role: tiers if role == "events" else tiers[-1] for role, tiers in roles.items()},
             language=language,
-            compare=compare or (),
-            models=model or (),
+            compare=compare or None,
+            models=model or None,
+            unset=unset or (),
+            reset=reset,
             jobs=jobs or cpu_cores(),  # even one recording gets a worker, which may crash or hang
             scheduler=scheduler,
             timeout=timeout,

@@ -54,6 +54,11 @@ def summarise(analysis: "Analysis") -> None:
     unchanged = len(set(analysis.ids) - set(analysis.updated))
     work = " Nothing had changed." if unchanged == len(rows) else f" {unchanged} had not changed." * bool(unchanged)
     print(f"{len(rows)} recording{'s' * (len(rows) != 1)}: {statuses or 'none'}.{work}")
+    updated = set(analysis.updated)
+    if others := Counter(row["status"] for row in analysis.other_rows if row["id"] in updated):
+        print(
+            f"Also renewed, of the study's other recordings: {', '.join(f'{n} {each}' for each, n in others.items())}."
+        )
     print(f"The TextGrids, measures.csv and report.html are in {analysis.out}")
     if not analysis.complete:
         raise typer.Exit(1)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.errors import MissingError, UsageError, unknown
 from phonoflu.support.files import read_text
 
 FORMAT = 1
@@ -37,8 +37,8 @@ def read_manifest(path: Path) -> Manifest:
     if not isinstance(content.get("table"), str) or not isinstance(content.get("select", {}), dict):
         raise UsageError(f'{path} needs a line such as: table = "my_corpus/recordings.csv"')
     if not (root := os.environ.get(ROOT_VARIABLE)):
-        raise UsageError(f"{path.name} is a manifest: set {ROOT_VARIABLE} to the folder that holds your corpora.")
+        raise MissingError(f"{path.name} is a manifest: set {ROOT_VARIABLE} to the folder that holds your corpora.")
     table = Path(root, content["table"]).resolve()
     if not table.is_file():
-        raise UsageError(f"{table} does not exist. Get the corpus from {content.get('source', 'its source')}.")
+        raise MissingError(f"{table} does not exist. Get the corpus from {content.get('source', 'its source')}.")
     return Manifest(table, {name: str(value) for name, value in content.get("select", {}).items()})

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
+from typing import NoReturn
 
 from phonoflu.corpus import tables
 from phonoflu.corpus.manifests import read_manifest
-from phonoflu.support.errors import UsageError
+from phonoflu.support.errors import MissingError, UsageError
 
 RECORDS_FOLDER = ".phonoflu"
 AUDIO_SUFFIXES = (
@@ -22,13 +23,17 @@ _AUDIO_COLUMNS = ("audio", "file", "filename", "path", "audio_file", "audio_path
 
 @dataclass(frozen=True)
 class Recording:
-    """`textgrid` holds the user's tiers; `columns` are those of its table; `source` is the input that led to it."""
+    """`textgrid` holds the user's tiers; `columns` are those of its table; `input` is what led to it.
+
+    With `has_id`, the table gave its id.
+    """
 
     id: str
     audio: Path
     textgrid: Path | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
-    source: str = field(default="", compare=False)
+    input: str = field(default="", compare=False)
+    has_id: bool = field(default=False, compare=False)
 
 
 def find_recordings(inputs: Iterable[str | Path], out: Path | None = None) -> list[Recording]:
@@ -36,26 +41,33 @@ def find_recordings(inputs: Iterable[str | Path], out: Path | None = None) -> li
 
     Output folders within an input folder, `out` among them, are passed over.
     """
-    grids = _TextGridFinder()
+    grids = TextGridFinder()
     found: dict[str, Recording] = {}
     for path in map(Path, inputs):
-        recordings = list(_recordings_of(path, grids, out))
-        if not recordings:
-            raise UsageError(f"There are no recordings in {path}. Name audio files, a folder of them, or a table.")
-        for recording in recordings:
-            # Windows and macOS take names that differ in case or in Unicode composition for one file.
-            other = found.setdefault(name_key(recording.id), replace(recording, source=str(path)))
-            if other != recording:
-                raise UsageError(
-                    f"{other.audio} and {recording.audio} would share the id '{recording.id}'. "
-                    "Rename one, or list them in a table with an 'id' column."
-                )
+        for recording in recordings_of(path, grids, out) or refuse_empty(path):
+            if (other := found.setdefault(name_key(recording.id), recording)) != recording:
+                raise shared_id(other, recording)
     return list(found.values())
 
 
-def _recordings_of(path: Path, grids: "_TextGridFinder", out: Path | None) -> Iterator[Recording]:
+def recordings_of(path: Path, grids: "TextGridFinder", out: Path | None) -> list[Recording]:
+    return [replace(recording, input=str(path)) for recording in _recordings_of(path, grids, out)]
+
+
+def refuse_empty(path: Path) -> NoReturn:
+    raise UsageError(f"There are no recordings in {path}. Name audio files, a folder of them, or a table.")
+
+
+def shared_id(first: Recording, second: Recording) -> UsageError:
+    return UsageError(
+        f"{first.audio} and {second.audio} would share the id '{second.id}'. "
+        "Rename one, or list them in a table with an 'id' column."
+    )
+
+
+def _recordings_of(path: Path, grids: "TextGridFinder", out: Path | None) -> Iterator[Recording]:
     if not path.exists():
-        raise UsageError(f"{path} does not exist. Check the path, and put it in quotes if it has spaces.")
+        raise MissingError(f"{path} does not exist. Check the path, and put it in quotes if it has spaces.")
     path = Path(os.path.abspath(path))  # noqa: PTH100 (resolving a link would change the recording's name)
     if path.is_dir():
         for audio in walk_files(path, AUDIO_SUFFIXES, skip_outputs=True, skip=out):
@@ -96,7 +108,7 @@ def id_below(root: Path, path: Path) -> str:
     return unicodedata.normalize("NFC", text.replace(os.sep, "/"))
 
 
-def _listed_in(path: Path, grids: "_TextGridFinder") -> Iterator[Recording]:
+def _listed_in(path: Path, grids: "TextGridFinder") -> Iterator[Recording]:
     table = tables.read_table(path, _AUDIO_COLUMNS)
     audio_column, id_column, grid_column = table.find(*_AUDIO_COLUMNS), table.find("id"), table.find("textgrid")
     if not audio_column:
@@ -114,7 +126,13 @@ def _listed_in(path: Path, grids: "_TextGridFinder") -> Iterator[Recording]:
             raise UsageError(f"{path}, line {line}: the id '{name}' cannot name a file in the output folder.")
         if (first := lines.setdefault(name_key(name), line)) != line:
             raise UsageError(f"{path}: lines {first} and {line} would share the id '{name}'. Give each its own id.")
-        yield Recording(name, audio, _listed_path(path, grid_cell) if grid_cell else grids.beside(audio), cells)
+        yield Recording(
+            name,
+            audio,
+            _listed_path(path, grid_cell) if grid_cell else grids.beside(audio),
+            cells,
+            has_id=bool(row.get(id_column or "")),
+        )
 
 
 def _listed_path(table: Path, cell: str) -> Path:
@@ -122,10 +140,11 @@ def _listed_path(table: Path, cell: str) -> Path:
 
 
 def name_key(name: str) -> str:
+    """Windows and macOS take names that differ in case or in Unicode composition for one file."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
-class _TextGridFinder:
+class TextGridFinder:
     """Finds the TextGrid beside a recording whatever its letter case, listing each folder once."""
 
     def __init__(self) -> None:

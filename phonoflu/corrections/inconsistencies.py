@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from phonoflu.annotation.spans import containing, gaps, within
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier
+from phonoflu.text.wording import places
 
 
 def find_inconsistencies(
@@ -25,14 +26,10 @@ def find_inconsistencies(
     if isinstance(nuclei, PointTier):
         stray = [time for time in nuclei.times if containing(turns, time) and not containing(speech, time)]
         if stray:
-            yield f"Check {_places(stray)}: a silent pause has nuclei in it. Is part of a phrase left unlabelled?"
+            yield f"Check {places(stray)}: a silent pause has nuclei in it. Is part of a phrase left unlabelled?"
     if "filled_pauses" in by_hand and isinstance(fillers, IntervalTier):
         inside = (part for turn in turns for part in within(fillers.labelled, turn))
         if stray := [filler.start for filler in inside if not within(speech, filler)]:
-            yield f"Check {_places(stray)}: a filled pause lies in a silent pause."
+            yield f"Check {places(stray)}: a filled pause lies in a silent pause."
     if "phrases" in by_hand and (short := [gap.start for gap in gaps(speech) if not gap.lasts(min_pause)]):
-        yield f"Gaps between phrases shorter than {min_pause:g} s are not counted as pauses ({_places(short)})."
-
-
-def _places(times: Sequence[float]) -> str:
-    return ", ".join(f"{time:.2f} s" for time in times[:3]) + (f" and {len(times) - 3} more" if times[3:] else "")
+        yield f"Gaps between phrases shorter than {min_pause:g} s are not counted as pauses ({places(short)})."

@@ -49,7 +49,7 @@ def runs_by_turn(analysed: Analysed, phrases: Sequence[Interval]) -> list[list[I
     """The stretches of speech between the silent pauses. The gap between two turns is no pause."""
     turns = analysed.result.turns
     spans = [Interval(analysed.grid.start, analysed.grid.end)] if turns is None else turns
-    return [bridged(within(phrases, span), analysed.settings["phrases.min_pause"]) for span in spans]
+    return [bridged(within(phrases, span), analysed.result.settings["phrases.min_pause"]) for span in spans]
 
 
 def _spans(tier: Tier) -> list[Interval]:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from phonoflu.annotation.elan import format_eaf
 from phonoflu.corpus.tables import format_table
 from phonoflu.exports import dejong2021, events
-from phonoflu.pipeline.settings import Settings
 from phonoflu.study.analysed import Analysed
-from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder
 from phonoflu.study.ledger import open_ledger
 from phonoflu.study.parallel import parallel_map
+from phonoflu.study.result import Result
 from phonoflu.study.runner import locked
 from phonoflu.support.errors import InputError, UsageError, unknown
 from phonoflu.support.links import link
@@ -51,7 +51,7 @@ def export(out: str | Path, format: str, *, jobs: int | None = None) -> Exported
     (convert, shared_name), target = _FORMATS[name], folder.path / FOLDER / name
     with locked(folder.path), open_ledger(target) as ledger:
         results, lines, failed = folder.results(), [], {}
-        work = partial(_part_of, convert, folder.path, folder.settings)
+        work = partial(_part_of, convert)
         parts = parallel_map(work, results, jobs, min_per_worker=500 if name == "elan" else 10)
         for result, part in zip(results, parts, strict=True):
             for suffix, content in part.files.items():
@@ -65,9 +65,9 @@ def export(out: str | Path, format: str, *, jobs: int | None = None) -> Exported
     return Exported(target, ledger.written, ledger.kept, failed)
 
 
-def _part_of(convert: Callable[[Analysed], _Part], out: Path, settings: Settings, result: Result) -> _Part:
+def _part_of(convert: Callable[[Analysed], _Part], result: Result) -> _Part:
     try:
-        return convert(Analysed.read(out, settings, result))
+        return convert(Analysed.read(result))
     except InputError as error:
         return _Part(problem=str(error))
 
@@ -85,7 +85,7 @@ def _dejong2021(analysed: Analysed) -> _Part:
 def _elan(analysed: Analysed) -> _Part:
     result = analysed.result
     saved = datetime.fromtimestamp(result.textgrid.stat().st_mtime, UTC)
-    beside = (analysed.out / FOLDER / "elan" / result.id).parent
+    beside = (result.out / FOLDER / "elan" / result.id).parent
     return _Part({".eaf": format_eaf(analysed.grid, result.playable, link(beside, result.playable), saved)})
 
 

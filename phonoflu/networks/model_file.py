@@ -33,9 +33,13 @@ class ModelFile:
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
 
+def shipped_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(SHIPPED.glob(f"*{SUFFIX}"))}
+
+
 def locate_model(name: str | Path) -> Path:
     """The file of a shipped model's name, or of a path."""
-    shipped = {path.stem: path for path in sorted(SHIPPED.glob(f"*{SUFFIX}"))}
+    shipped = shipped_models()
     if name in shipped:
         return shipped[str(name)]
     if not Path(name).is_file():

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Interval, IntervalTier, Tier
+from phonoflu.pipeline.provenance import Origin
 from phonoflu.stages.phrases_adaptive import find_phrases
 
 
@@ -16,6 +17,15 @@ class ModelResult:
     values: Mapping[str, float | str] = field(default_factory=dict)
     tier: IntervalTier | None = None
     note: str = ""
+
+
+class Setup(NamedTuple):
+    """How recordings are analysed: every setting, what each would be if it were left to the preset, and the methods."""
+
+    preset: str
+    settings: Mapping[str, Any]
+    usual: Mapping[str, Any]
+    methods: Mapping[str, Origin]
 
 
 class Addon(Protocol):
@@ -33,8 +43,11 @@ class Addon(Protocol):
     def tier_name(self) -> str | None:
         """The name of the tier that it makes, if any."""
 
-    def check(self, settings: Mapping[str, object]) -> None:
-        """Raise `UsageError`, before any work, if the model must not be applied under these settings."""
+    def check(self, setup: Setup) -> str | None:
+        """Raise `UsageError`, before any work, if the model must not be applied to such an analysis.
+
+        It may return advice.
+        """
 
     def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
         """Judge one recording that has speech. `tiers` has each stage's result, and the user's tiers by name.

@@ -42,36 +42,52 @@ def analyze_recording(
     columns: Mapping[str, str] | None = None,
 ) -> Grid:
     """Fill in `record` and return the new TextGrid. `own` is the user's; `output` is the last run's, as edited."""
-    grids = [grid for grid in (own, output) if grid]
-    earlier, given = (grid.tiers if grid else () for grid in (output, own))
-    merge = Merge(earlier, given, plan.tier_names, record.history, record.audio_digest)
+    merge = start_merge(plan, record, own, output)
     record.turns = roles.select_turns(merge.people, plan.settings)
-    graph = _graph(plan, open_audio, record.audio_digest, record.turns, cache)
+    graph = Graph(plan, *audio_source(plan, open_audio, record.audio_digest, record.turns), cache)
     info = graph.info
-    analysis = _Analysis(graph, merge)
-    record.outcome = analysis.run(columns or {})
-    record.overview, record.candidates = info.overview, analysis.candidates
-    del graph, analysis  # frees the audio before another preset decodes it again
+    measure_recording(graph, merge, record, columns or {})
+    del graph  # frees the audio before another preset decodes it again
 
     for other in plan.compared:
-        _compare(_graph(other, open_audio, record.audio_digest, None, cache), merge, record, columns or {})
-    record.outcome.notes += merge.notes
+        source = audio_source(other, open_audio, record.audio_digest, None)
+        _compare(Graph(other, *source, cache), merge, record, columns or {})
     record.computed = cache.computed
-    start, end = min([info.start, *(grid.start for grid in grids)]), max([info.end, *(grid.end for grid in grids)])
-    return Grid(start, end, merge.assemble())
+    return finish_merge(merge, record, plan.settings, [Grid(info.start, info.end), own, output])
+
+
+def start_merge(plan: Plan, record: Record, own: Grid | None, output: Grid | None) -> Merge:
+    earlier, given = (grid.tiers if grid else () for grid in (output, own))
+    return Merge(earlier, given, plan.tier_names, record.history, record.audio_digest)
+
+
+def measure_recording(graph: Graph, merge: Merge, record: Record, columns: Mapping[str, str]) -> None:
+    analysis = _Analysis(graph, merge)
+    record.outcome = analysis.run(columns)
+    record.overview, record.candidates = graph.info.overview, analysis.candidates
+
+
+def finish_merge(merge: Merge, record: Record, settings: Mapping[str, Any], grids: Sequence[Grid | None]) -> Grid:
+    tiers, edges = merge.assemble(), [edge for grid in grids if grid for edge in (grid.start, grid.end)]
+    record.outcome.notes += merge.notes
+    record.measured = roles.measured_digest(tiers, record.outcome.roles, settings)
+    return Grid(min(edges), max(edges), tiers)
 
 
 def _compare(graph: Graph, merge: Merge, record: Record, columns: Mapping[str, str]) -> None:
     """Put another preset's tiers beside the main ones. It sees nobody's tiers or corrections."""
     preset, alone = graph.plan.preset, Merge((), (), graph.plan.tier_names, History(), "")
-    outcome = record.compared[preset] = _Analysis(graph, alone).run(columns)
-    for tier in alone.assemble():
-        added = merge.add(replace(tier, name=f"{tier.name} ({preset})"))
+    record.compared[preset] = _Analysis(graph, alone).run(columns)
+    add_compared(preset, [replace(tier, name=f"{tier.name} ({preset})") for tier in alone.assemble()], merge, record)
+
+
+def add_compared(preset: str, tiers: Sequence[Tier], merge: Merge, record: Record) -> None:
+    for added in map(merge.add, tiers):
         if isinstance(added, IntervalTier) and added.candidates:
             record.candidates[added.name] = list(added.candidates)
-    if outcome.status == "partial":
+    if record.compared[preset].status == "partial":
         record.outcome.status = "partial"
-        record.outcome.notes += [f"{preset}: {note}" for note in outcome.notes]
+        record.outcome.notes += [f"{preset}: {note}" for note in record.compared[preset].notes]
 
 
 def audio_options(settings: Mapping[str, Any], turns: Sequence[Interval] | None) -> dict[str, Any]:
@@ -79,9 +95,12 @@ def audio_options(settings: Mapping[str, Any], turns: Sequence[Interval] | None)
     return options | ({"track": track} if (track := settings.get("audio.track")) else {})
 
 
-def _graph(plan: Plan, open_audio: OpenAudio, audio: str, turns: Sequence[Interval] | None, cache: Cache) -> Graph:
+def audio_source(
+    plan: Plan, open_audio: OpenAudio, audio: str, turns: Sequence[Interval] | None
+) -> tuple[Callable[[], Audio], str]:
+    """A way to open the audio as the stages see it, and a key for what that gives."""
     options = audio_options(plan.settings, turns)
-    return Graph(plan, partial(open_audio, **options), digest(audio, plan.method_keys["decoding"], options), cache)
+    return partial(open_audio, **options), digest(audio, plan.method_keys["decoding"], options)
 
 
 class _Analysis:
@@ -99,6 +118,7 @@ class _Analysis:
         outcome, turns = self.outcome, self.graph.info.turns
         selected = sum(turn.duration for turn in turns)
         outcome.measures = {"duration_s": selected}
+        self.merge.start(turns)
         added = {addon.tier_name for addon in self.plan.addons.values()}
         for stage in dict.fromkeys([*self.plan.inputs, *self.plan.tier_names]):
             if stage not in added:
@@ -133,7 +153,9 @@ class _Analysis:
             if stage in self.outcome.checked:
                 self.outcome.notes.append(f"'{manual.name}' is used, not the {self.outcome.checked[stage]} {stage}.")
             self.tiers[stage], self.outcome.roles[stage], self.outcome.checked[stage] = manual, manual.name, "manual"
-        elif not tier:
+            self.outcome.unchecked.pop(stage, None)
+        elif not tier or (stage in self.merge.unchecked and not fresh):
+            self.tiers.pop(stage, None)
             self._lack(problem)
         elif stage in self.merge.history.borrowed:
             self.outcome.notes.append(f"Your tier '{stage}' is not measured. To measure it, add --use {stage}={stage}.")
@@ -146,6 +168,8 @@ class _Analysis:
             self.tiers[stage], self.outcome.roles[stage] = tier, tier.name
         if check := self.merge.history.checks.get(stage):
             self.outcome.checked[stage] = check.state
+        if parts := self.merge.unchecked.get(stage):
+            self.outcome.unchecked[stage] = parts
         return tier
 
     def _as_untouched(self, stage: str) -> Tier | None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.overview import overview
-from phonoflu.annotation.spans import containing, gaps, within
+from phonoflu.annotation.spans import common, containing, gaps
 from phonoflu.annotation.textgrid import as_written
 from phonoflu.annotation.tiers import Candidate, Interval, IntervalTier, Point, PointTier, Tier
 from phonoflu.corrections.history import AUTO
@@ -31,6 +31,11 @@ class AudioInfo(NamedTuple):
     notes: list[str]
     overview: dict[str, Any]
 
+    @classmethod
+    def from_json(cls, stored: Sequence[Any]) -> "AudioInfo":
+        info = cls(*stored)
+        return info._replace(turns=[Interval(*turn) for turn in info.turns])
+
 
 class Graph:
     """`audio_key` identifies what `open_audio` gives: the file, its channel and its turns."""
@@ -48,8 +53,7 @@ class Graph:
             audio = self.audio
             return AudioInfo(audio.start, audio.end, list(audio.turns), list(audio.notes), overview(audio))
 
-        info = AudioInfo(*self._cache.get("audio", (self._audio_key,), look))
-        return info._replace(turns=[Interval(*turn) for turn in info.turns])
+        return AudioInfo.from_json(self._cache.get("audio", (self._audio_key,), look))
 
     def run(self, stage: str, tiers: Mapping[str, Tier]) -> Tier:
         """A stage's automatic result, given the tiers in effect, and the automatic ones as `STAGE (auto)`."""
@@ -82,15 +86,17 @@ class Graph:
         events = Events.of(tiers)
         tallies = [tally_turn(events, turn, self.plan.rules) for turn in self.info.turns]
         if isinstance(units := tiers.get("pseudo_syllables"), IntervalTier):
-            ceiling = self.plan.settings["measures.formant_ceiling"]
-            slopes = self._cache.get(
-                "formants",
-                (self._audio_key, self.plan.method_keys["formant_slopes"], ceiling, units.digest),
-                lambda: tally_slopes(self.audio, events_of("pseudo_syllables", units), ceiling),
-            )
-            for tally, more in zip(tallies, slopes, strict=True):
+            for tally, more in zip(tallies, self._slopes(units), strict=True):
                 tally |= {name: Spread(*spread) for name, spread in more.items()}
         return tallies
+
+    def _slopes(self, units: IntervalTier) -> list[dict[str, Any]]:
+        ceiling = self.plan.settings["measures.formant_ceiling"]
+        return self._cache.get(
+            "formants",
+            (self._audio_key, self.plan.method_keys["formant_slopes"], ceiling, units.digest),
+            lambda: tally_slopes(self.audio, events_of("pseudo_syllables", units), ceiling),
+        )
 
     def apply(self, model: str, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
         """Apply one of the plan's addons."""
@@ -102,8 +108,11 @@ class Graph:
             return [dict(result.values), result.tier and _to_json(self._in_turns(result.tier)), result.note]
 
         key = (self._audio_key, self.plan.method_keys[model], _digests(tiers), measures)
-        values, stored, note = self._cache.get("model", key, compute)
-        tier = self._from_json(addon.tier_name or "", stored) if stored else None
+        return self._model_result(model, self._cache.get("model", key, compute))
+
+    def _model_result(self, model: str, cached: list[Any]) -> ModelResult:
+        values, stored, note = cached
+        tier = self._from_json(self.plan.addons[model].tier_name or "", stored) if stored else None
         assert not isinstance(tier, PointTier)
         return ModelResult(values, tier, note)
 
@@ -115,7 +124,7 @@ class Graph:
         turns = self.info.turns
         if isinstance(tier, PointTier):
             return replace(tier, items=[point for point in tier.items if containing(turns, point.time)])
-        return replace(tier, items=[part for turn in turns for part in within(tier.items, turn)])
+        return replace(tier, items=common(tier.items, turns))
 
     def _from_json(self, name: str, stored: list[Any]) -> Tier:
         items, candidates = stored

@@ -12,7 +12,7 @@ from phonoflu.networks.model_file import model_digest
 from phonoflu.pipeline.addon import Addon
 from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.pipeline.provenance import COUNTING, DECODING, FORMANT_SLOPES, Origin
-from phonoflu.pipeline.settings import Settings
+from phonoflu.pipeline.settings import Settings, is_path
 from phonoflu.stages.registry import STAGES
 from phonoflu.stages.stage import Method
 from phonoflu.support.digests import digest
@@ -108,7 +108,7 @@ class Plan:
     @cached_property
     def key(self) -> str:
         """A digest of all that the results depend on, apart from the recording."""
-        settings = {key: value for key, value in self.settings.items() if not key.endswith((".model", ".folder"))}
+        settings = {key: value for key, value in self.settings.items() if not is_path(key)}
         compared = [(plan.preset, plan.key) for plan in self.compared]
         return digest(settings, self.stages, list(self.method_keys.values()), compared)
 

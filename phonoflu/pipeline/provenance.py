@@ -1,7 +1,9 @@
 """Which methods and libraries made a result."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cache
+from pathlib import PurePath
 from typing import NamedTuple
 
 from phonoflu.version import __version__
@@ -23,8 +25,31 @@ class Origin(NamedTuple):
 
 def changed_methods(then: Mapping[str, Origin], now: Mapping[str, Origin]) -> list[str]:
     """The steps that were asked for in the same way both times, and yet are done differently."""
-    same = (step for step in now if step in then and then[step].method == now[step].method)
-    return [step for step in same if then[step].model == now[step].model and then[step] != now[step]]
+    shared = ((step, then[step], now[step]) for step in now if step in then)
+    return [
+        step
+        for step, old, new in shared
+        if (old.method, old.model) == (new.method, new.model)
+        and (old.version != new.version or old.digest not in ("", new.digest))
+    ]
+
+
+def described(steps: Iterable[str]) -> str:
+    words = {
+        "decoding": "the decoding of audio files",
+        "counting": "the counting",
+        "formant_slopes": "the formant slopes",
+    }
+    return ", ".join(words.get(step, PurePath(step).name) for step in steps)
+
+
+def merged_versions(made_by: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    """Each program's version, or its versions with "and" between them."""
+    found: dict[str, dict[str, None]] = defaultdict(dict)
+    for each in made_by:
+        for program, version in each.items():
+            found[program][version] = None
+    return {program: " and ".join(sorted(each)) for program, each in found.items()}
 
 
 @cache

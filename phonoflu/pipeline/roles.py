@@ -10,6 +10,7 @@ from phonoflu.corpus.tables import find_column, parse_number
 from phonoflu.measures.counting import count_words
 from phonoflu.pipeline.settings import Settings
 from phonoflu.stages.registry import STAGES
+from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError
 
 _COUNT_COLUMNS = ("n_words", "word_count", "words")
@@ -49,6 +50,13 @@ def select_turns(people: Sequence[Tier], settings: Settings) -> list[Interval] |
     if not isinstance(tier, IntervalTier):
         raise InputError(f"{missing_tier(name, people)} {STAGES['turns'].otherwise}")
     return within(tier.labelled, window)
+
+
+def measured_digest(tiers: Sequence[Tier], in_effect: Mapping[str, str], settings: Settings) -> str:
+    """A digest of those tiers of a TextGrid that its measures depend on."""
+    used = [settings.get(f"use.{stage}") or stage for stage in STAGES]
+    names = set(map(fold, [*in_effect.values(), *used, *settings["use.events"]]))
+    return digest(sorted((tier.name, tier.digest) for tier in tiers if fold(tier.name) in names))
 
 
 def missing_tier(name: str, people: Sequence[Tier]) -> str:

@@ -98,6 +98,10 @@ def every_setting() -> list[str]:
     return list(dict.fromkeys([*settings_in_use("default", {}), *keys]))
 
 
+def is_path(key: str) -> bool:
+    return key.endswith((".model", ".folder"))
+
+
 def setting_key(typed: str) -> str:
     return typed.strip().lower().replace("-", "_")
 

@@ -17,7 +17,6 @@ from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.plugin.exchange import file_at, write_for_praat, write_praat_table
 from phonoflu.study.editing import update_textgrid
 from phonoflu.study.folder import OutputFolder
-from phonoflu.study.tables import MAIN
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError, UsageError, unknown
 
@@ -54,14 +53,14 @@ def _analyse_selection(stem: Path, name: str, preset: str, language: str, settin
         if row["status"] == "failed":
             raise InputError(row["message"])
         write_for_praat(file_at(stem, "reply.TextGrid"), format_textgrid(read_textgrid(out / "sound.TextGrid")))
-    _write_measures(stem, analysis.sheets[MAIN].columns, [row])
+    _write_measures(stem, analysis.columns, [row])
     return {"message": row["message"]}
 
 
 def _analyse_folder(stem: Path, recordings: str, out: str, *choices: str) -> Reply:
     said: list[str] = []
     analysis = api.analyze(_folder(recordings), _folder(out), say=said.append, **_options(*choices))
-    _write_measures(stem, analysis.sheets[MAIN].columns, analysis.rows)
+    _write_measures(stem, analysis.columns, analysis.rows)
     statuses = ", ".join(f"{n} {status}" for status, n in Counter(row["status"] for row in analysis.rows).items())
     said.append(f"Recordings: {statuses}. The TextGrids, measures.csv and report.html are in {analysis.out}")
     return {"message": "\n".join(said)}

@@ -12,18 +12,19 @@ from phonoflu.corpus.tables import write_frame
 from phonoflu.networks.model_file import load_model, locate_model
 from phonoflu.pipeline.addon import Addon, ModelResult
 from phonoflu.ratings.dataset import RESULTS_FOLDER, USABLE, numbers, own_column, table_of, unmeasured_edits
-from phonoflu.ratings.features.extraction import Progress, Source, collect_rows, open_recording, work_through
+from phonoflu.ratings.features.extraction import Extractor, Progress, collect_rows, stage_tiers, work_through
 from phonoflu.ratings.features.windows import Cutting
 from phonoflu.ratings.marking import put_tiers
 from phonoflu.ratings.model import RatingModel
-from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.result import Result
 from phonoflu.support.errors import InputError, UsageError
 from phonoflu.support.plain import plain
 
 
 @dataclass(frozen=True)
 class Predictions:
-    """`outcomes` has a verdict, or the reason why there is none, for each recording that has speech."""
+    """`outcomes` has the model's result, or the reason why there is none, for each recording that has speech."""
 
     folder: OutputFolder
     results: list[Result]
@@ -56,17 +57,15 @@ def apply_model(
     path = Path(save) if save else found.folder.path / RESULTS_FOLDER / f"{locate_model(model).stem}.predicted.csv"
     table = found.table
     write_frame(path, table)
-    verdicts = [
-        (each, verdict) for each in found.results if isinstance(verdict := found.outcomes.get(each.id), ModelResult)
-    ]
+    scored = [(each, said) for each in found.results if isinstance(said := found.outcomes.get(each.id), ModelResult)]
     unscored = table[table[found.columns[0]].isna()]
     left_out = {reason: list(ids) for reason, ids in unscored.groupby("message")["id"]}
-    kept = put_tiers(found.folder, [(result, verdict.tier) for result, verdict in verdicts if verdict.tier])
+    kept = put_tiers(found.folder, [(result, said.tier) for result, said in scored if said.tier])
     return plain(
         {
             "table": str(path),
             "scored": len(table) - len(unscored),
-            "failed": len(found.outcomes) - len(verdicts),
+            "failed": len(found.outcomes) - len(scored),
             "predictions": table.to_dict("records"),
             "left_out": left_out,
             "notes": [*found.notes, *kept],
@@ -85,21 +84,21 @@ def predict_ratings(
     """As `apply_model`, without writing anything but the cache of features."""
     folder = OutputFolder(out)
     results = folder.results()
-    notes = unmeasured_edits(folder, results)
+    notes = unmeasured_edits(results)
     usable = [result for result in results if result.status in USABLE]
-    judge = _open(model)
+    opened = _open(model)
     try:
-        judge.check(folder.settings)
+        notes += filter(None, [opened.check(folder.setup)])
     except UsageError as error:
         if not allow_other_settings:
             raise
         notes.append(f"Applied although the settings differ. {str(error).partition('. Analyse')[0]}.")
-    if isinstance(judge, RatingModel):
-        outcomes = _rate(judge, folder, usable, jobs, progress) if usable else {}
-        return Predictions(folder, results, judge.outputs, outcomes, notes)
-    scored = work_through(_Scoring(judge, folder.settings), usable, jobs, progress)
+    if isinstance(opened, RatingModel):
+        outcomes = _rate(opened, folder, usable, jobs, progress) if usable else {}
+        return Predictions(folder, results, opened.outputs, outcomes, notes)
+    scored = work_through(_Scoring(opened), usable, jobs, progress)
     return Predictions(
-        folder, results, judge.columns, {each.id: said for each, said in zip(usable, scored, strict=True)}, notes
+        folder, results, opened.columns, {each.id: said for each, said in zip(usable, scored, strict=True)}, notes
     )
 
 
@@ -118,19 +117,18 @@ def _rate(
     own = (
         np.array([numbers(table, own_column(folder, table, name)) for name in model.columns]).reshape(-1, len(table)).T
     )
-    source = Source(folder.path, folder.settings, model.features, Cutting(model.window))
-    rows, failed = collect_rows(source, results, jobs, progress)
+    extractor = Extractor(model.features, Cutting(model.window))
+    rows, failed = collect_rows(extractor, results, jobs, progress)
     kept = ~table.index.isin(list(failed))
-    return {**failed, **dict(zip(table.index[kept], map(model.judge, rows, own[kept]), strict=True))}
+    return {**failed, **dict(zip(table.index[kept], map(model.rate, rows, own[kept]), strict=True))}
 
 
 @dataclass(frozen=True)
 class _Scoring:
     scorer: Addon
-    settings: Mapping[str, Any]
 
     def __call__(self, result: Result) -> ModelResult | str:
         try:
-            return self.scorer(*open_recording(result, self.settings), result.measures)
+            return self.scorer(result.open_audio(), stage_tiers(result), result.measures)
         except InputError as error:
             return str(error)

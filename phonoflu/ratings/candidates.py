@@ -10,7 +10,7 @@ from phonoflu.evaluation.methods.fitting import WITHIN, Recipe
 from phonoflu.measures.catalog import MEASURES
 from phonoflu.ratings.dataset import Dataset, Target, numbers, own_column
 from phonoflu.ratings.features.base import FeatureSet
-from phonoflu.ratings.features.extraction import Progress, Source, collect_rows
+from phonoflu.ratings.features.extraction import Extractor, Progress, collect_rows
 from phonoflu.ratings.features.matrix import Matrix
 from phonoflu.ratings.features.sets import PAPERS_SETS, STAND_INS, feature_set
 from phonoflu.ratings.features.spectral import MFCCS
@@ -126,9 +126,7 @@ def build_candidates(
     for features, cutting, own in plans:
         automatic = asked.annotation == "automatic"
         results = [dataset.results[name] for name in dataset.table.index]
-        rows, failed = collect_rows(
-            Source(dataset.folder.path, dataset.folder.settings, features, cutting, automatic), results, jobs, progress
-        )
+        rows, failed = collect_rows(Extractor(features, cutting, automatic), results, jobs, progress)
         dataset = dataset.without(failed)
         matrix = Matrix.of_rows(rows, features, {name: numbers(dataset.table, name) for name in columns})
         matrix = replace(matrix, owners=everyone.get_indexer(dataset.table.index)[matrix.owners])

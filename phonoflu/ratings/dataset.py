@@ -1,7 +1,6 @@
 """The recordings of a study that have a rating, with their speakers and groups."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,19 +10,18 @@ import pandas as pd
 from phonoflu.corpus.speakers import speaker_column
 from phonoflu.corpus.tables import find_column, read_table
 from phonoflu.ratings.listeners.layouts import Ratings, read_ratings
-from phonoflu.ratings.listeners.matching import match_names, name_some, one_spelling
+from phonoflu.ratings.listeners.matching import match_names, one_spelling
 from phonoflu.ratings.listeners.scales import combine, cut_into_levels, is_numeric, parse_ratings, parse_scores
-from phonoflu.study.folder import OutputFolder, Result
-from phonoflu.study.state import read_record, state_path
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.result import Result
 from phonoflu.study.tables import MAIN
-from phonoflu.support.digests import bytes_digest
 from phonoflu.support.errors import UsageError, unknown
+from phonoflu.text.wording import some
 
 RESULTS_FOLDER = "ratings"
 USABLE = ("ok", "partial")
 RECORDING = "recording"
 MIN_RECORDINGS = 5
-_WRITING_TIME = 2.0  # seconds by which the analysis may write a TextGrid after its record
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,7 @@ class Dataset:
             left_out.setdefault(reason, []).append(name)
         kept = ~self.table.index.isin(list(reasons))
         if kept.sum() < MIN_RECORDINGS:
-            why = "".join(f" Left out ({reason}): {name_some(ids)}." for reason, ids in left_out.items())
+            why = "".join(f" Left out ({reason}): {some(ids)}." for reason, ids in left_out.items())
             raise UsageError(f"{kept.sum()} recordings can be used, and at least {MIN_RECORDINGS} are needed.{why}")
         speakers = None if self.speakers is None else self.speakers[kept]
         return replace(
@@ -116,7 +114,7 @@ def load_dataset(out: str | Path, target: Target, group: str | None = None) -> D
         y = keys.map(combine(values, items, raters, how, standardise=target.standardise)).to_numpy(float)
         name = ratings.cells["dimension"].iloc[0]
         if raters.nunique() > 1:
-            notes.append(f"Each rating is the {how} of up to {raters.nunique()} raters: {name_some(raters.unique())}.")
+            notes.append(f"Each rating is the {how} of up to {raters.nunique()} raters: {some(raters.unique())}.")
         table = _with_attributes(table, ratings, items, keys)
     else:
         name = own_column(folder, table, target.name)
@@ -148,7 +146,7 @@ def load_dataset(out: str | Path, target: Target, group: str | None = None) -> D
     )
     reasons = dict.fromkeys(ids[np.isnan(y)].tolist(), "no rating")
     dataset = dataset.without(reasons | unusable(table))
-    dataset = dataset.noting(*unmeasured_edits(folder, results.values()))
+    dataset = dataset.noting(*unmeasured_edits(results.values()))
     if blank := int((dataset.groups == "").sum()):
         dataset = dataset.noting(
             f"{blank} recordings have no {column}. They may share one, so they count as one group."
@@ -167,17 +165,9 @@ def unusable(table: pd.DataFrame) -> dict[str, str]:
     return {name: f"status {status}" for name, status in table["status"].items() if status not in USABLE}
 
 
-def unmeasured_edits(folder: OutputFolder, results: Iterable[Result]) -> list[str]:
-    """A note on TextGrids that changed after the analysis. Dates only spare reading the others."""
-    changed = []
-    for result in results:
-        with suppress(OSError):
-            later = result.textgrid.stat().st_mtime - state_path(folder.path, "records", result.id).stat().st_mtime
-            if later > _WRITING_TIME and (
-                bytes_digest(result.textgrid.read_bytes()) != read_record(folder.path, result.id).output_digest
-            ):
-                changed.append(result.id)
-    note = f"TextGrids changed after the analysis: {name_some(changed)}. If you corrected them, run analyze again."
+def unmeasured_edits(results: Iterable[Result]) -> list[str]:
+    changed = [result.id for result in results if result.is_waiting()]
+    note = f"TextGrids changed after the analysis: {some(changed)}. If you corrected them, run analyze again."
     return [note] if changed else []
 
 
@@ -196,8 +186,8 @@ def match_items(
         matched |= {name: audio[path] for name, path in by_audio.items()}
     if not matched:
         raise UsageError(
-            f"No name in {ratings.table.path.name} ({name_some(names[:3])}) matches an analysed recording "
-            f"({name_some(list(keys.unique()[:3]))}). Give the file a column 'id' with the ids of measures.csv."
+            f"No name in {ratings.table.path.name} ({some(names[:3])}) matches an analysed recording "
+            f"({some(list(keys.unique()[:3]))}). Give the file a column 'id' with the ids of measures.csv."
         )
     return keys, items.map(matched), [name for name in names if name not in matched]
 

@@ -18,7 +18,7 @@ from phonoflu.ratings.candidates import Candidate, Features, build_candidates, s
 from phonoflu.ratings.dataset import RECORDING, Dataset, Target, load_dataset
 from phonoflu.ratings.experiment import PROTOCOLS, HeldOut, Protocol
 from phonoflu.ratings.features.extraction import Progress
-from phonoflu.ratings.model import RatingModel, check_destination, settings_of
+from phonoflu.ratings.model import RatingModel, check_destination, fitted_under
 from phonoflu.ratings.outputs import results_folder, write_results
 from phonoflu.support.errors import UsageError, unknown
 from phonoflu.support.plain import plain
@@ -155,10 +155,7 @@ def _as_model(
         measures=list(features.measures),
         columns=list(candidate.columns),
         window=candidate.cutting.window,
-        preset=folder.preset,
-        settings=settings_of(
-            features, folder.settings, folder.run["stages"], candidate.asked.annotation == "automatic"
-        ),
+        **fitted_under(features, folder.setup, folder.run["stages"], candidate.asked.annotation == "automatic"),
         margin=None if dataset.levels else margin,
         rated=[float(dataset.y.min()), float(dataset.y.max())],
         record=record | {"versions": folder.versions},

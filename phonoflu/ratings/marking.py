@@ -10,11 +10,12 @@ from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.ratings.dataset import USABLE
 from phonoflu.ratings.features.extraction import stage_tiers
 from phonoflu.ratings.features.windows import Cutting, window_spans
-from phonoflu.ratings.listeners.matching import name_some
 from phonoflu.study.editing import update_textgrid
-from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder
 from phonoflu.study.ledger import open_ledger
+from phonoflu.study.result import Result
 from phonoflu.support.errors import InputError, UsageError
+from phonoflu.text.wording import some
 
 
 def mark_windows(out: str | Path, *, window: float = 5.0, shift: float = 0.0) -> dict[str, Any]:
@@ -24,7 +25,7 @@ def mark_windows(out: str | Path, *, window: float = 5.0, shift: float = 0.0) ->
     folder, tiers, notes = OutputFolder(out), [], []
     for result in (each for each in folder.results() if each.status in USABLE):
         try:
-            stages = stage_tiers(result, folder.settings)
+            stages = stage_tiers(result)
             start, end = next(tier.domain for tier in stages.values() if tier.domain)
         except InputError as error:
             notes.append(f"{result.id}: {error}")
@@ -47,5 +48,5 @@ def put_tiers(folder: OutputFolder, tiers: Iterable[tuple[Result, IntervalTier]]
             except InputError as error:
                 notes.append(str(error))
     if kept := [path.name for path in dict.fromkeys(ledger.kept)]:
-        notes.append(f"The tier has edits of yours in {name_some(kept)}, and was left as it is. Delete it to renew it.")
+        notes.append(f"The tier has edits of yours in {some(kept)}, and was left as it is. Delete it to renew it.")
     return notes

@@ -10,8 +10,10 @@ import numpy as np
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.evaluation.predictor import Predictor
 from phonoflu.evaluation.splits import group_modes
-from phonoflu.networks.model_file import ModelFile, load_model, model_digest, save_model
-from phonoflu.pipeline.addon import ModelResult
+from phonoflu.networks.model_file import ModelFile, load_model, model_digest, save_model, shipped_models
+from phonoflu.pipeline import format1
+from phonoflu.pipeline.addon import ModelResult, Setup
+from phonoflu.pipeline.provenance import Origin, changed_methods, described
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.features.matrix import Rows
 from phonoflu.ratings.features.sets import feature_set
@@ -19,14 +21,15 @@ from phonoflu.stages.registry import STAGES
 from phonoflu.support.errors import UsageError
 
 KIND = "rating"
-FORMAT = 1
+FORMAT = 2
 _MEASURING = ("audio.as_recorded", "measures.time", "measures.formant_ceiling")
 
 
 @dataclass(frozen=True)
 class RatingModel:
     """`columns` are the user's own predictors. `margin` is half the 95% prediction interval, `rated` the range of the
-    ratings, and `record` says how the model was made and how well it did."""
+    ratings, and `record` says how the model was made and how well it did. `chosen` has the keys of those
+    `settings` that were not left to the preset, and `methods` says how the features were made."""
 
     target: str
     levels: list[str]
@@ -38,6 +41,8 @@ class RatingModel:
     window: float
     preset: str
     settings: dict[str, Any]
+    chosen: list[str]
+    methods: dict[str, Any]
     margin: float | None
     rated: list[float]
     record: dict[str, Any]
@@ -52,8 +57,9 @@ class RatingModel:
         file = load_model(path, KIND)
         about = dict(file.about)
         try:
-            if about.pop("format") > FORMAT:
+            if (version := about.pop("format")) > FORMAT:
                 raise UsageError(f"{path} was made by a newer phonoflu. Upgrade phonoflu to use it.")
+            about |= _from_format_1(about) if version == 1 else {}
             about["predictor"] = Predictor.unpack(about["predictor"], file.arrays)
             model = cls(**about)
         except (KeyError, TypeError) as error:
@@ -75,12 +81,20 @@ class RatingModel:
     def tier_name(self) -> str | None:
         return self.outputs[0] if self.window else None
 
-    def check(self, settings: Mapping[str, Any]) -> None:
-        """Refuse settings under which the features mean something else than they did in training."""
+    def check(self, setup: Setup) -> str:
+        """Refuse settings under which the features mean something else than they did in training.
+
+        What only phonoflu has changed since, a method or a preset's value, does not stop the model: the result is
+        advice about it, if any is needed.
+        """
+        now = {key: _comparable(key, value) for key, value in setup.settings.items() if key in self.settings}
+        differing = [key for key, value in now.items() if value != self.settings[key]]
+        is_left = {key for key in differing if key not in self.chosen and setup.settings[key] == setup.usual.get(key)}
+        upgraded = is_left if setup.preset == self.preset else set()
         changed = [
-            f"{key} was {_shown(key, value)}, and is {_shown(key, now)}"
-            for key, value in self.settings.items()
-            if key in settings and (now := _comparable(key, settings[key])) != value
+            f"{key} was {_shown(key, self.settings[key])}, and is {_shown(key, now[key])}"
+            for key in differing
+            if key not in upgraded
         ]
         if changed:
             raise UsageError(
@@ -88,8 +102,12 @@ class RatingModel:
                 f"{'; '.join(changed)}. Analyse with the model's settings, fit a new model, or score the folder "
                 "with: phonoflu ratings apply OUT --model FILE --allow-other-settings"
             )
+        then = {step: Origin(*origin) for step, origin in self.methods.items()}
+        if steps := [*changed_methods(then, setup.methods), *sorted(upgraded)]:
+            return f"The model of {self.target} was fitted under another version of {described(steps)}. Fit it again."
+        return ""
 
-    def judge(self, rows: Rows, columns: Sequence[float] = ()) -> ModelResult:
+    def rate(self, rows: Rows, columns: Sequence[float] = ()) -> ModelResult:
         """One recording's rating: the mean of its windows' scores, or their commonest level."""
         said = self.predictor(np.column_stack([rows.x, np.tile(columns, (len(rows.x), 1))]))
         labels = [self.levels[each] if self.levels else f"{each:.2f}" for each in said]
@@ -105,16 +123,39 @@ class RatingModel:
         )
 
 
-def settings_of(
-    features: FeatureSet, settings: Mapping[str, Any], stages: Sequence[str], automatic: bool
-) -> dict[str, Any]:
-    """The settings that the features depend on. Which part of a recording is analysed is not among them."""
-    prefixes = list(features.settings)
+def fitted_under(features: FeatureSet, setup: Setup, stages: Sequence[str], automatic: bool) -> dict[str, Any]:
+    """A model's `preset`, and the `settings`, `chosen` and `methods` that its features depend on.
+
+    Which part of a recording is analysed, and whose voice, is not among them.
+    """
+    settings, prefixes = setup.settings, list(features.settings)
     if features.measures:
+        stages = [stage for stage in stages if not STAGES[stage].selects]
         prefixes += [*_MEASURING, *(f"{stage}." for stage in stages), *(f"use.{stage}" for stage in stages)]
         prefixes += ["language"] * (settings["filled_pauses.method"] == "glm")
     kept = {key: value for key, value in settings.items() if key.startswith(tuple(prefixes))}
-    return {key: _comparable(key, "" if automatic and key.startswith("use.") else value) for key, value in kept.items()}
+    kept = {key: "" if automatic and key.startswith("use.") else value for key, value in kept.items()}
+    return {
+        "preset": setup.preset,
+        "settings": {key: _comparable(key, value) for key, value in kept.items()},
+        "chosen": [key for key, value in kept.items() if value != setup.usual.get(key)],
+        "methods": _steps_behind(kept, setup.methods),
+    }
+
+
+def _steps_behind(settings: Mapping[str, Any], methods: Mapping[str, Origin]) -> dict[str, Origin]:
+    counted = ("counting", "formant_slopes") if _MEASURING[0] in settings else ()
+    return {step: origin for step, origin in methods.items() if f"{step}.method" in settings or step in counted}
+
+
+def _from_format_1(about: Mapping[str, Any]) -> dict[str, Any]:
+    """Shipped models were named by their digests, and a stage without a user's tier was "automatic"."""
+    shipped = {digest[:12]: name for name, digest in format1.SHIPPED.items()}
+    settings = {key: shipped.get(value, value) for key, value in about["settings"].items()}
+    chosen = format1.chosen_settings(about["preset"], {k: v for k, v in settings.items() if v != "automatic"})
+    stages = [key.removesuffix(".method") for key in settings if key.endswith(".method")]
+    methods = _steps_behind(settings, format1.methods(settings, stages))
+    return {"settings": settings, "chosen": list(chosen), "methods": methods}
 
 
 def check_destination(path: Path) -> None:
@@ -127,11 +168,15 @@ def check_destination(path: Path) -> None:
 
 
 def _comparable(key: str, value: Any) -> Any:
-    """A model counts by its content, wherever it lies; a user's tier by its being used, whatever its name."""
+    """A user's model counts by its content, wherever it lies; a user's tier by its being used, whatever its name."""
     if key.removeprefix("use.") in STAGES:
         return "a tier of yours" if value else "automatic"
-    return model_digest(value)[:12] if key.endswith(".model") and value else value
+    return model_digest(value)[:12] if _is_own_model(key, value) else value
 
 
 def _shown(key: str, value: Any) -> str:
-    return f"the file with checksum {value}" if key.endswith(".model") and value else str(value) or "not set"
+    return f"the file with checksum {value}" if _is_own_model(key, value) else str(value) or "not set"
+
+
+def _is_own_model(key: str, value: Any) -> bool:
+    return key.endswith(".model") and value not in ("", *shipped_models())

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from phonoflu.ratings.listeners.matching import name_some
+from phonoflu.text.wording import some
 
 Section = tuple[str, list[str], list[list[str]]]
 Result = Mapping[str, Any]
@@ -118,7 +118,7 @@ def compare_sections(result: Result) -> list[Section]:
 
 def remarks(result: Result) -> list[str]:
     """What was left out, and the notes."""
-    left_out = [f"Left out ({why}): {name_some(names)}." for why, names in result.get("left_out", {}).items()]
+    left_out = [f"Left out ({why}): {some(names)}." for why, names in result.get("left_out", {}).items()]
     return [*left_out, *result.get("notes", ())]
 
 

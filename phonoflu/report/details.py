@@ -10,8 +10,8 @@ from typing import Any
 
 from phonoflu.annotation.tiers import PointTier, Tier
 from phonoflu.corpus.recordings import RECORDS_FOLDER
-from phonoflu.study.folder import Result
 from phonoflu.study.parallel import parallel_map
+from phonoflu.study.result import Result
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError
 from phonoflu.support.files import write_file

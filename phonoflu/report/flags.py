@@ -1,11 +1,12 @@
 """Which recordings need a look, and why."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from phonoflu.study.folder import Result
+from phonoflu.study.result import Result
+from phonoflu.study.strays import describe_stray
 
 MAX_CLIPPED_SHARE = 0.001
 MIN_SNR_DB = 15.0
@@ -30,9 +31,13 @@ _STATUS = {
 }
 
 
-def find_flags(results: Sequence[Result]) -> list[list[tuple[str, str]]]:
+def find_flags(results: Sequence[Result], strays: Mapping[str, str]) -> list[list[tuple[str, str]]]:
     """For each recording, pairs of a kind of trouble and a sentence about it."""
     flags = [list(_own_flags(result)) for result in results]
+    places = {result.id: at for at, result in enumerate(results)}
+    for name, owner in strays.items():
+        if owner in places:
+            flags[places[owner]].append(("Unread TextGrid", describe_stray(name, owner)))
     analysed = np.array([result.status in ("ok", "partial") for result in results], bool)
     outlying: dict[int, list[str]] = {}
     for name in OUTLIER_MEASURES:
@@ -55,6 +60,8 @@ def measure_values(results: Sequence[Result], name: str) -> list[float]:
 
 
 def _own_flags(result: Result) -> Iterator[tuple[str, str]]:
+    if result.is_waiting():
+        yield "Waiting for analyze", "Its tiers have been edited. The measures are from before: run phonoflu analyze."
     if result.status in _STATUS:
         kind, sentence = _STATUS[result.status]
         yield kind, result.message or sentence

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.result import Result
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError
 from phonoflu.support.files import replacing
@@ -36,7 +37,7 @@ def copy_recordings(folder: OutputFolder, results: Sequence[Result]) -> None:
     for path, result in wanted.items():
         if not path.exists():
             with suppress(InputError), replacing(path) as draft:  # the page says so if a recording has gone
-                samples = folder.open_audio(result).samples
+                samples = result.open_audio().samples
                 with warnings.catch_warnings(action="ignore", category=parselmouth.PraatWarning):
                     parselmouth.Sound(samples / max(1, abs(samples).max()), RATE).save(str(draft), "FLAC")
     for path in set((folder.path / FOLDER).glob(f"{'[0-9a-f]' * len(digest())}.flac")).difference(wanted):

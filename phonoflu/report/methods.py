@@ -6,7 +6,8 @@ from pathlib import PurePath
 from typing import Any
 
 from phonoflu.pipeline.plan import method_of
-from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.result import Result
 
 REFERENCES = {
     "André-Obrecht, 1988": "André-Obrecht, R. (1988). A new statistical approach for the automatic segmentation of "

@@ -9,13 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from phonoflu.corpus.speakers import speaker_column
 from phonoflu.measures.catalog import MEASURES
 from phonoflu.report import details
 from phonoflu.report.comparisons import saved_comparisons
 from phonoflu.report.flags import find_flags, measure_values
 from phonoflu.report.listening import audio_links, copy_recordings
 from phonoflu.report.methods import describe_methods
-from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.result import Result
+from phonoflu.study.strays import describe_stray, find_strays
 from phonoflu.support.files import write_file
 
 NAME = "report.html"
@@ -47,7 +50,8 @@ def write_report(
     if copy_audio:
         copy_recordings(folder, results)
     names = details.update_details(folder.path, results, jobs)
-    flags, links = find_flags(results), audio_links(folder.path, results)
+    strays = find_strays(folder.path, folder.recordings())
+    flags, links = find_flags(results, strays), audio_links(folder.path, results)
     data = {
         "title": folder.path.resolve().name,
         "tiles": _tiles(folder, results, sum(map(bool, flags))),
@@ -55,6 +59,7 @@ def write_report(
             {"id": one.id, "detail": name, "audio": audio, "flags": found, "checked": _checked(one)}
             for one, name, audio, found in zip(results, names, links, flags, strict=True)
         ],
+        "unread": [describe_stray(name, owner) for name, owner in strays.items() if not owner],
         "columns": _columns(results),
         "detailFolder": details.FOLDER,
         "details": details.inlined(folder.path, names),
@@ -104,8 +109,9 @@ def _defined(results: Sequence[Result], name: str) -> list[float]:
 
 def _columns(results: Sequence[Result]) -> list[dict[str, Any]]:
     """The table, column by column: the user's own, then each measure that some recording has."""
+    speaker = speaker_column(one.columns for one in results)
     columns: list[dict[str, Any]] = [
-        {"name": name, "main": name.casefold() == "speaker", "values": [one.columns.get(name, "") for one in results]}
+        {"name": name, "main": name == speaker, "values": [one.columns.get(name, "") for one in results]}
         for name in dict.fromkeys(name for one in results for name in one.columns)
     ]
     names = dict.fromkeys(name for one in results for name in one.measures)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from phonoflu.annotation.textgrid import read_textgrid
-from phonoflu.corrections.history import Check, stage_tier
+from phonoflu.corrections.history import stage_tier
 from phonoflu.pipeline.record import Record
 from phonoflu.study.state import read_record, textgrid_path, write_record
 from phonoflu.support.errors import UsageError
@@ -24,11 +24,7 @@ def mark_accepted(out: Path, ids: Sequence[str], stages: Sequence[str], *, stric
                 if strict:
                     raise UsageError(f"{path} has no tier '{stage}' to accept. Run phonoflu analyze to make it.")
                 continue
-            earlier = history.checks.get(stage)
-            state = "accepted" if history.is_automatic(tier) else "corrected"
-            if earlier and earlier.digest == tier.digest:
-                state = earlier.state
-            history.checks[stage] = Check(tier.name, tier.digest, state, record.audio_digest)
+            history.accepting[stage] = tier.digest
             record.key = ""
             marked[recording_id] = record
     for recording_id, record in marked.items():

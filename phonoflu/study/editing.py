@@ -11,7 +11,7 @@ from phonoflu.annotation.tiers import Grid
 from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.support.digests import bytes_digest
 from phonoflu.support.errors import InputError
-from phonoflu.support.files import DRAFT_SUFFIX, replacing, write_file
+from phonoflu.support.files import DRAFT_SUFFIX, move, replacing, write_file
 
 ATTEMPTS = 5
 
@@ -68,7 +68,7 @@ def _swap(path: Path, before: bytes | None, after: bytes) -> None:
             if read_if_present(path) != before:
                 raise _SavedMeanwhileError
         if old.exists() and old.read_bytes() != before:
-            old.replace(path)
+            move(old, path)
             raise _SavedMeanwhileError
     finally:
         old.unlink(missing_ok=True)

@@ -2,9 +2,10 @@
 
 import errno
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.speech_track import speech_track
@@ -12,13 +13,21 @@ from phonoflu.annotation.textgrid import format_textgrid, read_textgrid
 from phonoflu.corpus.playable import praat_opens, write_playable_copy
 from phonoflu.corpus.recordings import Recording
 from phonoflu.pipeline.analysis import analyze_recording
-from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.plan import Plan
+from phonoflu.pipeline.provenance import DECODING
 from phonoflu.pipeline.record import RESULT_STATUSES, Outcome, Record
+from phonoflu.pipeline.recounting import recount_recording
 from phonoflu.study.editing import back_up, read_if_present, rewrite
-from phonoflu.study.state import read_record, read_state, state_path, textgrid_path, write_record, write_state
+from phonoflu.study.state import (
+    read_cache,
+    read_record,
+    state_path,
+    textgrid_path,
+    write_record,
+    write_state,
+)
 from phonoflu.support.digests import bytes_digest, digest
-from phonoflu.support.errors import InputError, PhonofluError
+from phonoflu.support.errors import InputError, PhonofluError, UnavailableError
 from phonoflu.support.files import file_digest
 
 _FOLDER_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
@@ -26,9 +35,12 @@ _FOLDER_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 @dataclass(frozen=True)
 class Job:
+    """With `recount`, no method runs: the stored tiers are measured as they now are."""
+
     recording: Recording
     plan: Plan
     out: Path
+    recount: bool = False
 
     @property
     def textgrid(self) -> Path:
@@ -43,7 +55,7 @@ class Job:
                 return False
             own = _digest_of(read_if_present(self.recording.textgrid))
             key = self.key(record.audio_digest, own, _digest_of(read_if_present(self.textgrid)))
-            return key == record.key and _stamp(self.recording.audio) == record.audio_stamp
+            return key == record.key and has_stamp(self.recording.audio, record)
         except OSError:
             return False
 
@@ -73,39 +85,57 @@ def run_job(job: Job) -> Record:
 def fail(job: Job, message: str) -> Record:
     """Record a failure. The TextGrid stays as it is, and so does its history."""
     earlier = read_record(job.out, job.recording.id)
-    record = Record(audio_digest=earlier.audio_digest, playable_copy=earlier.playable_copy, history=earlier.history)
-    printable = message.encode(errors="replace").decode()  # a file's name need not be valid text
-    record.outcome = Outcome("failed", [printable])
+    record = replace(_successor(earlier), outcome=Outcome("failed", [message]))
     write_record(job.out, job.recording.id, record)
     return record
 
 
+def _successor(earlier: Record) -> Record:
+    """A record without results, which still knows the recording and whose tiers are whose."""
+    lasting = ("audio_digest", "audio_stamp", "playable_copy", "playable_key", "plan", "made_by")
+    return Record(**{name: getattr(earlier, name) for name in lasting}, history=deepcopy(earlier.history))
+
+
+def audio_digest(audio: Path, record: Record) -> str:
+    return record.audio_digest if has_stamp(audio, record) else file_digest(audio)
+
+
+def has_stamp(audio: Path, record: Record) -> bool:
+    return _stamp(audio) == record.audio_stamp
+
+
 def _update(job: Job) -> Record:
     recording, out = job.recording, job.out
-    earlier = read_record(out, recording.id)
-    stamp = _stamp(recording.audio)
-    audio = earlier.audio_digest if stamp == earlier.audio_stamp else file_digest(recording.audio)
-    if recording.textgrid and not recording.textgrid.is_file():
-        raise InputError(f"{recording.textgrid} does not exist.")
-    own_digest = _digest_of(read_if_present(recording.textgrid))
-    own = read_textgrid(recording.textgrid) if recording.textgrid else None
+    record = earlier = read_record(out, recording.id)
+    start = _successor(earlier)
+    if not job.recount:
+        start.audio_stamp, start.plan = _stamp(recording.audio), job.plan.key
+        start.audio_digest = audio_digest(recording.audio, earlier)
+        if recording.textgrid and not recording.textgrid.is_file():
+            raise InputError(f"{recording.textgrid} does not exist.")
+    start.own_textgrid_digest = _digest_of(read_if_present(recording.textgrid))
+    own = read_textgrid(recording.textgrid) if recording.textgrid and start.own_textgrid_digest else None
     cache_path = state_path(out, "cache", recording.id)
-    stored = read_state(cache_path)
-    record = earlier
 
     def revise(before: bytes | None) -> bytes:
-        nonlocal record, stored
+        nonlocal record
         output = None if before is None else read_textgrid(job.textgrid)
-        record = Record("", audio, stamp, own_digest, earlier.playable_copy, history=deepcopy(earlier.history))
-        cache, open_audio = Cache(stored), partial(Audio.from_file, recording.audio)
-        grid = analyze_recording(job.plan, open_audio, record, cache, own=own, output=output, columns=recording.columns)
-        after, stored = format_textgrid(grid).encode(), cache.used
-        record.playable_copy = _ensure_playable(job, earlier, audio)
+        record, cache = deepcopy(start), read_cache(cache_path)
+        given: dict[str, Any] = {"own": own, "output": output, "columns": recording.columns}
+        if job.recount:
+            reopen = partial(_reopen_to_recount, recording.audio, earlier.audio_digest)
+            grid = recount_recording(job.plan, reopen, record, cache, earlier=earlier, **given)
+        else:
+            grid = analyze_recording(job.plan, partial(Audio.from_file, recording.audio), record, cache, **given)
+            record.credit(earlier, cache.steps)
+            _ensure_playable(job, record)
+        after = format_textgrid(grid).encode()
         record.output_digest = bytes_digest(after)
-        record.key = job.key(audio, own_digest, record.output_digest)
+        if not job.recount:
+            record.key = job.key(record.audio_digest, record.own_textgrid_digest, record.output_digest)
         if before and bytes_digest(before) != earlier.output_digest:
             back_up(out, job.textgrid, before)
-        write_state(cache_path, stored)
+        write_state(cache_path, cache.used)
         # First the record: a tier that reached the TextGrid without it would later be taken for a correction.
         write_record(out, recording.id, record)
         return after
@@ -114,17 +144,30 @@ def _update(job: Job) -> Record:
     return record
 
 
-def _ensure_playable(job: Job, earlier: Record, audio: str) -> str:
-    """The name, below OUT, of a decoded copy of audio that Praat cannot open; empty if Praat can."""
-    name = f"{job.recording.id}.wav"
-    copy = job.out / name
-    if audio == earlier.audio_digest and earlier.audio_stamp and (copy.exists() or not earlier.playable_copy):
-        return earlier.playable_copy
-    if praat_opens(job.recording.audio):
-        return ""
-    if earlier.playable_copy == name or not copy.exists():
-        write_playable_copy(job.recording.audio, copy, job.plan.settings["audio.track"] or speech_track)
-    return name
+def reopen_audio(path: Path, analysed: str, **options: Any) -> Audio:
+    """Open a recording again, unless it is no longer the one whose digest is `analysed`."""
+    if not path.is_file() or file_digest(path) != analysed:
+        raise InputError(f"{path} has moved or changed since it was analysed. Run analyze again.")
+    return Audio.from_file(path, **options)
+
+
+def _reopen_to_recount(path: Path, analysed: str, **options: Any) -> Audio:
+    try:
+        return reopen_audio(path, analysed, **options)
+    except InputError as error:
+        raise UnavailableError(str(error)) from error
+
+
+def _ensure_playable(job: Job, record: Record) -> None:
+    """Keep a decoded copy in OUT of audio that Praat cannot open."""
+    audio, name, track = job.recording.audio, f"{job.recording.id}.wav", job.plan.settings["audio.track"]
+    key, copy = digest(record.audio_digest, DECODING, track), job.out / name
+    if key == record.playable_key and (not record.playable_copy or (record.playable_copy == name and copy.exists())):
+        return
+    is_ours, record.playable_key = record.playable_copy == name, key
+    record.playable_copy = "" if praat_opens(audio) else name
+    if record.playable_copy and (is_ours or not copy.exists()):
+        write_playable_copy(audio, copy, track or speech_track)
 
 
 def _stamp(path: Path) -> list[int]:

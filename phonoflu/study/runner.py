@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,18 +11,25 @@ from typing import Any
 from phonoflu.corpus.recordings import RECORDS_FOLDER, Recording, name_key
 from phonoflu.corpus.tables import format_table
 from phonoflu.pipeline.plan import Plan
-from phonoflu.pipeline.provenance import versions
+from phonoflu.pipeline.provenance import changed_methods, described, merged_versions, versions
 from phonoflu.pipeline.record import Record
 from phonoflu.study import workers
 from phonoflu.study.editing import back_up, read_if_present
-from phonoflu.study.folder import OutputFolder, run_path, stored_path
+from phonoflu.study.folder import OutputFolder, run_path, stored_recording
 from phonoflu.study.job import Job, run_job
-from phonoflu.study.state import read_record, read_state, textgrid_path, write_state
+from phonoflu.study.options import NAME, Options
+from phonoflu.study.places import Places
+from phonoflu.study.renaming import rename_all
+from phonoflu.study.roster import Roster
+from phonoflu.study.state import read_record, textgrid_path, write_state
+from phonoflu.study.strays import describe_stray, find_strays
 from phonoflu.study.tables import MAIN, OutputTable, make_tables, table_columns
+from phonoflu.study.upgrades import keep_earlier_tables
 from phonoflu.support.digests import bytes_digest
 from phonoflu.support.errors import UnavailableError, UsageError
-from phonoflu.support.files import DRAFT_SUFFIX, file_digest, write_file
+from phonoflu.support.files import DRAFT_SUFFIX, write_file
 
+MAX_STRAYS = 20
 REPORT_OUTDATED = "report-outdated"
 """A file that stands from the first change until the report has followed, so that a stopped run leaves no stale one."""
 
@@ -45,7 +52,7 @@ class Execution:
 class Batch:
     """`updated` has the ids that needed work."""
 
-    sheets: dict[str, OutputTable]
+    tables: dict[str, OutputTable]
     updated: list[str]
 
 
@@ -81,99 +88,124 @@ def check_output(out: Path, inputs: Sequence[Path], recordings: Sequence[Recordi
     theirs = {place(recording.audio, f"{recording.audio.stem}.TextGrid") for recording in recordings}
     files = (*inputs, *(recording.textgrid for recording in recordings if recording.textgrid))
     theirs |= {place(path, path.name) for file in files for path in (file.absolute(), file.resolve())}
-    ours = [out / MAIN, *(textgrid_path(out, recording.id) for recording in recordings)]
+    ours = [out / MAIN, out / NAME, *(textgrid_path(out, recording.id) for recording in recordings)]
     if out.resolve() in (path.resolve() for path in inputs) or any(place(path, path.name) in theirs for path in ours):
         raise UsageError(f"The results would be written among your own files in {out}. Choose another output folder.")
 
 
-def run_batch(recordings: Sequence[Recording], plan: Plan, out: Path, execution: Execution) -> Batch:
-    """Update `out`, which must be locked."""
-    earlier = read_state(run_path(out))
-    listed = list(recordings)
-    if earlier:
-        listed = _with_earlier(recordings, plan, OutputFolder(out, earlier), execution.say)
-    records = {recording.id: read_record(out, recording.id) for recording in listed}
-    pending = [recording for recording in listed if not Job(recording, plan, out).is_done(records[recording.id])]
-    started, outdated = time.time(), out / RECORDS_FOLDER / REPORT_OUTDATED
-    if pending:
-        write_file(outdated, "")
-        ready = plan if execution.scheduler else _prepared(plan)
-        jobs = [Job(recording, ready, out) for recording in pending]
-        execution.progress(0, len(jobs))
-        for done, (job, record) in enumerate(_execute(jobs, execution), 1):
-            records[job.recording.id] = record
-            execution.progress(done, len(jobs))
-
-    sheets = make_tables(plan, [(recording, records[recording.id]) for recording in listed])
-    texts = {name: format_table(sheet.rows, sheet.columns).encode() for name, sheet in sheets.items()}
-    written = earlier.get("tables", {})
+def run_study(
+    roster: Roster, options: Options, plan: Plan, out: Path, earlier: OutputFolder | None, execution: Execution
+) -> Batch:
+    """Bring every recording of `out`, which must be locked, up to date under one plan."""
+    for note in [
+        *roster.notes,
+        *rename_all(out, roster.renamed),
+        *(keep_earlier_tables(earlier, plan) if earlier else ()),
+    ]:
+        execution.say(note)
+    records = {recording.id: read_record(out, recording.id) for recording in roster.recordings}
+    jobs = (_job_for(recording, plan, out, records[recording.id]) for recording in roster.recordings)
+    updated = _work(list(filter(None, jobs)), records, execution)
+    places = earlier.places if earlier else Places(out, out)
+    strays = find_strays(out, roster.recordings)
+    for name, owner in list(strays.items())[:MAX_STRAYS]:
+        execution.say(describe_stray(name, owner))
     run = {
+        "place": str(places.here),
         "key": plan.key,
+        "options": options.keys(places.store),
         "preset": plan.preset,
         "settings": plan.settings,
         "stages": plan.stages,
         "compare": [other.preset for other in plan.compared],
         "models": list(plan.addons),
-        "versions": versions() if pending or not earlier else earlier["versions"],
-        "headings": table_columns(plan, listed),
-        "columns": sheets[MAIN].columns,
-        "tables": {name: bytes_digest(text) for name, text in texts.items()},
-        "recordings": [_entry(out, recording) for recording in listed],
+        "methods": plan.methods,
+        "headings": table_columns(plan, roster.recordings),
+        "recordings": [stored_recording(recording, places) for recording in roster.recordings],
+        "left": [stored_recording(recording, places) for recording in roster.left],
+        "strays": strays,
     }
-    if run["tables"] != written:
-        write_file(outdated, "")
-    _write_tables(out, texts, written, execution.say)
+    return Batch(_publish(out, run, plan, roster.recordings, records, earlier, execution), updated)
+
+
+def update_some(folder: OutputFolder, ids: Collection[str], plan: Plan, execution: Execution) -> Batch:
+    """Take in the acceptances of `ids` and the edits to any TextGrid, and leave all else as the last run left it.
+
+    If `plan` is no longer that run's, as after an upgrade, their stored tiers are only recounted.
+    """
+    out, recordings, is_outdated = folder.path, folder.recordings(), plan.key != folder.run["key"]
+    changed = changed_methods(folder.methods, plan.methods)
+    if is_outdated:
+        stale = {step: f"{described([step])} has changed since the last analysis. Run analyze." for step in changed}
+        plan = replace(plan, unavailable=stale)
+    if changed:
+        execution.say(f"Since the last analysis, {described(changed)} changed. The stored tiers are only recounted.")
+    records = {recording.id: read_record(out, recording.id) for recording in recordings}
+    chosen = (each for each in recordings if each.id in ids or _is_edited(out, each, records[each.id]))
+    jobs = [Job(each, plan, out, recount=is_outdated or not each.audio.exists()) for each in chosen]
+    updated = _work(
+        [job for job in jobs if not job.recount or records[job.recording.id].outcome.roles], records, execution
+    )
+    return Batch(_publish(out, dict(folder.run), plan, recordings, records, folder, execution), updated)
+
+
+def _job_for(recording: Recording, plan: Plan, out: Path, record: Record) -> Job | None:
+    """None if there is nothing to do. A result stays while the whole folder of its audio is out of reach."""
+    job = Job(recording, plan, out)
+    if job.is_done(record):
+        return None
+    is_away = not recording.audio.parent.is_dir() or not (recording.audio.exists() or Path(recording.input).exists())
+    if not is_away or not record.outcome.roles:
+        return job
+    return replace(job, recount=True) if _is_edited(out, recording, record) and record.plan == plan.key else None
+
+
+def _is_edited(out: Path, recording: Recording, record: Record) -> bool:
+    present = read_if_present(textgrid_path(out, recording.id)) if record.output_digest else None
+    return present is not None and bytes_digest(present) != record.output_digest
+
+
+def _work(jobs: Sequence[Job], records: dict[str, Record], execution: Execution) -> list[str]:
+    if not jobs:
+        return []
+    out, plan, started = jobs[0].out, jobs[0].plan, time.time()
+    write_file(out / RECORDS_FOLDER / REPORT_OUTDATED, "")
+    if not execution.scheduler and not all(job.recount for job in jobs):
+        plan = _prepared(plan)
+    execution.progress(0, len(jobs))
+    for done, (job, record) in enumerate(_execute([replace(job, plan=plan) for job in jobs], execution), 1):
+        records[job.recording.id] = record
+        execution.progress(done, len(jobs))
+    _clear_drafts(out, started)
+    return [job.recording.id for job in jobs]
+
+
+def _publish(
+    out: Path,
+    run: dict[str, Any],
+    plan: Plan,
+    recordings: Sequence[Recording],
+    records: Mapping[str, Record],
+    earlier: OutputFolder | None,
+    execution: Execution,
+) -> dict[str, OutputTable]:
+    """Write the tables, and then run.json."""
+    before = earlier.run if earlier else {}
+    entries = [(recording, records[recording.id].under(run["key"])) for recording in recordings]
+    tables = make_tables(plan, entries, run.get("columns"))
+    texts = {name: format_table(table.rows, table.columns).encode(errors="replace") for name, table in tables.items()}
+    results = [record for _, record in entries if record.outcome.measures]
+    made_by = [made for record in results for made, _ in record.made_by]
+    if "format1_versions" in before and not all(record.made_by for record in results):
+        made_by.append(run.setdefault("format1_versions", before["format1_versions"]))
+    run["versions"] = merged_versions(made_by) or versions()
+    run["columns"] = tables[MAIN].columns
+    run["tables"] = {name: bytes_digest(text) for name, text in texts.items()}
+    if any(run[key] != before.get(key) for key in ("tables", "strays", "versions", "recordings")):
+        write_file(out / RECORDS_FOLDER / REPORT_OUTDATED, "")
+    _write_tables(out, texts, before.get("tables", {}), execution.say)
     write_state(run_path(out), run)
-    if outdated.exists():
-        _clear_drafts(out, started)
-    return Batch(sheets, [recording.id for recording in pending])
-
-
-def _with_earlier(
-    recordings: Sequence[Recording], plan: Plan, folder: OutputFolder, say: Callable[[str], None]
-) -> list[Recording]:
-    """This call's recordings, after those that other inputs brought to the folder under the same settings."""
-    listed = {name_key(recording.id): recording for recording in recordings}
-    sources = {recording.source for recording in recordings}
-    merged, left_out = {}, 0
-    same_settings = (folder.preset, folder.settings) == (plan.preset, plan.settings)
-    for entry in folder.run["recordings"]:
-        key = name_key(entry["id"])
-        if key in listed:
-            merged[key] = listed[key]
-            if entry["audio"].partition("\n")[0] != str(listed[key].audio):
-                _refuse_other_audio(folder, listed[key])
-        elif entry["input"] not in sources and (earlier := folder.recording(entry["id"])).audio.exists():
-            left_out += not same_settings
-            if same_settings:
-                merged[key] = earlier
-    if left_out:
-        say(
-            f"{left_out} earlier recording(s) had other settings, and are left out of the tables. Their TextGrids stay."
-        )
-    return list((listed if merged.keys() <= listed.keys() else merged | listed).values())
-
-
-def _refuse_other_audio(folder: OutputFolder, recording: Recording) -> None:
-    """Corrections of one recording must not be applied to another that happens to have its name."""
-    earlier = folder.recording(recording.id).audio
-    if earlier.is_file() and recording.audio.is_file() and file_digest(earlier) != file_digest(recording.audio):
-        raise UsageError(
-            f"{recording.audio} would share the id '{recording.id}' with {earlier}, whose results are in "
-            f"{folder.path}. Choose another output folder."
-        )
-
-
-def _entry(out: Path, recording: Recording) -> dict[str, Any]:
-    textgrid = stored_path(out, recording.textgrid) if recording.textgrid else ""
-    audio = stored_path(out, recording.audio)
-    return {
-        "id": recording.id,
-        "input": recording.source,
-        "audio": audio,
-        "textgrid": textgrid,
-        "columns": recording.columns,
-    }
+    return tables
 
 
 def _prepared(plan: Plan) -> Plan:

@@ -1,17 +1,21 @@
 """What an output folder remembers about each recording, in `.phonoflu/records/`."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from phonoflu.annotation.spans import union
 from phonoflu.corpus.recordings import RECORDS_FOLDER
-from phonoflu.corrections.history import History
+from phonoflu.corrections.history import History, as_spans
+from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.record import Outcome, Record
 from phonoflu.support.digests import bytes_digest
 from phonoflu.support.errors import UsageError
 from phonoflu.support.files import write_file
 
-FORMAT = 1
+FORMAT = 2
 
 
 def textgrid_path(out: Path, recording_id: str) -> Path:
@@ -27,7 +31,7 @@ def read_state(path: Path) -> dict[str, Any]:
     """A stored object, or an empty one if it is missing or damaged: that costs time, and loses nothing."""
     try:
         state = json.loads(path.read_bytes())
-        newer = state.pop("format") > FORMAT
+        newer = state["format"] > FORMAT
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return {}
     if newer:
@@ -36,18 +40,37 @@ def read_state(path: Path) -> dict[str, Any]:
 
 
 def write_state(path: Path, state: dict[str, Any]) -> None:
-    write_file(path, json.dumps({"format": FORMAT, **state}, default=vars, separators=(",", ":")))
+    write_file(path, json.dumps({**state, "format": FORMAT}, default=vars, separators=(",", ":")))
+
+
+def read_cache(path: Path) -> Cache:
+    return Cache(read_state(path))
+
+
+@contextmanager
+def cached_in(path: Path) -> Iterator[Cache]:
+    """A cache that is stored on leaving, if it has anything new."""
+    cache = read_cache(path)
+    yield cache
+    if cache.computed:
+        write_state(path, cache.used)
 
 
 def read_record(out: Path, recording_id: str) -> Record:
-    state = read_state(state_path(out, "records", recording_id))
+    return as_record(read_state(state_path(out, "records", recording_id)))
+
+
+def as_record(state: dict[str, Any]) -> Record:
     try:
-        del state["id"]
-        state["outcome"], state["history"] = Outcome(**state["outcome"]), History(**state["history"])
-        state["compared"] = {preset: Outcome(**outcome) for preset, outcome in state["compared"].items()}
-        return Record(**state)
+        fields = {key: value for key, value in state.items() if key not in ("id", "format")}
+        fields["outcome"], fields["history"] = Outcome(**state["outcome"]), History(**state["history"])
+        fields["compared"] = {preset: Outcome(**outcome) for preset, outcome in state["compared"].items()}
+        record = Record(**fields)
     except (KeyError, TypeError):
         return Record()
+    if state["format"] == 1 and record.outcome.status != "failed":  # its checks hold for the stretch of its last run
+        record.history.analysed = union(as_spans([(-1e9, 1e9)] if record.turns is None else record.turns) or ())
+    return record
 
 
 def write_record(out: Path, recording_id: str, record: Record) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from phonoflu.annotation.tiers import Interval, fold
 from phonoflu.corpus.recordings import Recording
+from phonoflu.corpus.speakers import speaker_column
 from phonoflu.corpus.tables import find_column
 from phonoflu.measures.catalog import MEASURES, compute_measures
 from phonoflu.measures.counting import Events, tally_turn
@@ -27,20 +28,24 @@ class OutputTable(NamedTuple):
     rows: list[dict[str, Any]]
 
 
-def make_tables(plan: Plan, entries: Sequence[tuple[Recording, Record]]) -> dict[str, OutputTable]:
-    """Each table by its file name. Those that would have no rows are left out."""
+def make_tables(
+    plan: Plan, entries: Sequence[tuple[Recording, Record]], columns: list[str] | None = None
+) -> dict[str, OutputTable]:
+    """Each table by its file name. Those that would have no rows are left out. `columns` fixes the main one's."""
     main = [(recording, record.outcome) for recording, record in entries]
-    sheets = {MAIN: _recordings(plan, main)}
+    tables = {MAIN: _recordings(plan, main)}
+    if columns:
+        tables[MAIN] = tables[MAIN]._replace(columns=columns)
     for other in plan.compared:
         outcomes = [(recording, record.compared.get(other.preset, record.outcome)) for recording, record in entries]
-        sheets[f"measures.{other.preset}.csv"] = _recordings(other, outcomes)
+        tables[f"measures.{other.preset}.csv"] = _recordings(other, outcomes)
     measures = measure_columns(plan)
     further = {
         "intervals": OutputTable(["id", "label", "start_s", "end_s", *measures], list(_intervals(plan, main))),
         "speakers": OutputTable(["id", "speaker", "n_recordings", *measures], list(_speakers(plan, main))),
         "labels": OutputTable(["id", "tier", "label", *label_measures(Spread(), {})], list(_labels(plan, main))),
     }
-    return sheets | {f"measures.{name}.csv": sheet for name, sheet in further.items() if sheet.rows}
+    return tables | {f"measures.{name}.csv": table for name, table in further.items() if table.rows}
 
 
 def measure_columns(plan: Plan) -> list[str]:
@@ -101,10 +106,11 @@ def _speakers(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
     """A row for each label of a recording's turns or, without turns, for each speaker of the user's table."""
     tallies: dict[tuple[str, str], list[Tally]] = defaultdict(list)
     spellings: dict[str, str] = {}
+    named = speaker_column(recording.columns for recording, _ in entries)
     for recording, outcome in entries:
         for *_, label, tally in outcome.tallies:
             tallies[recording.id, spellings.setdefault(fold(label), label.strip())].append(tally)
-        column = find_column(recording.columns, "speaker")
+        column = named and find_column(recording.columns, named)
         if column and recording.columns[column] and outcome.tally and not outcome.tallies:
             speaker = recording.columns[column]
             tallies["", spellings.setdefault(fold(speaker), speaker)].append(outcome.tally)

@@ -12,6 +12,10 @@ class UsageError(PhonofluError):
     """The call is wrong: a setting, a name, a table or a path. The command exits with status 2."""
 
 
+class MissingError(UsageError):
+    """An input is not there. A study that has it already goes on without it."""
+
+
 class InputError(PhonofluError):
     """One recording or TextGrid cannot be used. It costs one failed row, and a batch goes on."""
 

@@ -46,6 +46,8 @@ def find_labelled(
                 raise InputError(f"It has no interval tier '{name}'.")
             if is_unchecked(chosen):
                 raise InputError(f"Its tier '{name}' is automatic: correct it in Praat, or run 'phonoflu accept'.")
+            if (part := file.checked_part([chosen.name])) is not file:
+                file, open_audio = part, partial(open_audio, turns=part.turns)
             found.append(Labelled(file, in_turns(events_of(chosen, labels), file.turns), open_audio))
         except InputError as error:
             skipped[file.id] = str(error)
@@ -58,14 +60,14 @@ def find_labelled(
 
 def _listed(
     inputs: Sequence[str | Path],
-) -> Iterator[tuple[AnnotatedFile, Callable[[], Audio], Callable[[IntervalTier], bool]]]:
+) -> Iterator[tuple[AnnotatedFile, Callable[..., Audio], Callable[[IntervalTier], bool]]]:
     paths = list(dict.fromkeys(Path(path).absolute() for path in inputs))
     if not paths:
         raise UsageError("Name an output folder, or recordings with TextGrids.")
     for folder in map(OutputFolder, filter(OutputFolder.exists, paths)):
         results = folder.results()
         for file, result in zip(files_of(results), results, strict=True):
-            yield file, partial(folder.open_audio, result), partial(_is_unchecked, folder, file)
+            yield file, result.open_audio, partial(_is_unchecked, folder, file)
     for recording in find_recordings(path for path in paths if not OutputFolder.exists(path)):
         file = AnnotatedFile(
             recording.id, recording.textgrid or recording.audio.with_suffix(".TextGrid"), recording.columns

@@ -71,19 +71,6 @@ def test_an_output_folder_inside_the_input_is_not_input(new_study):
     assert ((study.out / "a.wav").exists(), study.analysis.ids) == (True, ["a"])
 
 
-def test_a_folder_gathers_inputs_but_never_mixes_settings_or_recordings(study, data, tmp_path):
-    def ids(audio, **settings):
-        phonoflu.analyze(audio, study.out, preset="dejong2021", settings=settings, jobs=0)
-        return list(pd.read_csv(study.out / "measures.csv").id)
-
-    study.run()
-    assert ids(data / "audio/quiet.flac") == ["a", "quiet"]
-    assert ids(data / "audio/quiet.flac", language="nl") == ["quiet"]
-    shutil.copy(data / "audio/clean.wav", tmp_path / "quiet.wav")
-    with pytest.raises(phonoflu.UsageError, match="would share the id 'quiet'"):
-        ids(tmp_path / "quiet.wav")
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse some of these names")
 def test_any_file_name_stays_text_and_never_ends_the_batch(study, data, command):
     for name in ("=1+1.flac", '<script>"; rm é中.flac', "caf\udce9.flac"):

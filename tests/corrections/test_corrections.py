@@ -48,13 +48,13 @@ def test_a_correction_made_in_real_praat_is_kept_and_measured(study, run_praat, 
 
 
 def test_only_what_depends_on_a_change_runs_again(study):
-    study.run()
+    study.afresh()
     study.edit("filled_pauses", items=ONE_FILLER)
-    assert (study.run()["n_filled_pauses"], study.computed()) == (1, [])
-    study.run({"filled_pauses.cut_multiplier": 1.2})
+    assert (study.afresh()["n_filled_pauses"], study.computed()) == (1, [])
+    study.afresh({"filled_pauses.cut_multiplier": 1.2})
     assert study.computed() == ["filled_pauses"]
     os.utime(study.inputs / "a.wav")
-    study.run({"filled_pauses.cut_multiplier": 1.2})
+    study.afresh({"filled_pauses.cut_multiplier": 1.2})
     assert study.computed() == []
 
 
@@ -62,76 +62,76 @@ def test_an_unchanged_run_writes_nothing(study):
     def dates():
         return {path: path.stat().st_mtime_ns for path in study.out.rglob("*.*") if path.is_file()}
 
-    study.run()
+    study.afresh()
     before = dates()
-    study.run()
+    study.afresh()
     assert (dates(), study.analysis.updated) == (before, [])
 
 
 def test_deleting_a_corrected_tier_gives_the_automatic_one_back(study):
-    first, automatic = study.run(), study.textgrid.read_bytes()
+    first, automatic = study.afresh(), study.textgrid.read_bytes()
     study.edit("filled_pauses", items=[])
-    assert study.run()["n_filled_pauses"] == 0
+    assert study.afresh()["n_filled_pauses"] == 0
     study.delete("filled_pauses")
-    assert (study.run(), study.textgrid.read_bytes()) == (first, automatic)
+    assert (study.afresh(), study.textgrid.read_bytes()) == (first, automatic)
 
 
 def test_a_correction_that_a_later_result_happens_to_equal_stays_one(study):
-    study.run()
+    study.afresh()
     study.edit("filled_pauses", items=[])
     for changes in ({}, {"filled_pauses.cut_multiplier": 50}, {}):
-        row = study.run(changes)
+        row = study.afresh(changes)
         assert (row["n_filled_pauses"], row["corrected_tiers"]) == (0, "filled_pauses")
 
 
 @pytest.mark.parametrize("run_first", [False, True])
 def test_without_records_only_the_edited_tier_is_corrected(study, run_first):
-    study.run()
+    study.afresh()
     edited = study.edit("nuclei", items=study.tiers()["nuclei"].items[2:])
     if run_first:
-        study.run()
+        study.afresh()
     study.forget()
-    assert study.run()["corrected_tiers"] == "nuclei"
+    assert study.afresh()["corrected_tiers"] == "nuclei"
     assert list(study.tiers()) == ["phrases", "nuclei", "nuclei (auto)", "syllables", "filled_pauses"]
     assert study.tiers()["nuclei"] == edited
     assert len(study.tiers()["syllables"].labelled) == 14
 
 
 def test_saving_from_an_editor_that_was_open_during_a_run(study):
-    study.run()
+    study.afresh()
     in_editor = study.tiers()
-    stricter = study.run(STRICTER)
+    stricter = study.afresh(STRICTER)
     study.save([*list(in_editor.values())[:3], IntervalTier("filled_pauses", ONE_FILLER)])
-    row = study.run(STRICTER)
+    row = study.afresh(STRICTER)
     assert (row["corrected_tiers"], row["n_syllables"]) == ("filled_pauses", stricter["n_syllables"])
     assert "earlier run" in row["message"]
 
 
 def test_an_accepted_tier_is_kept_like_a_corrected_one(study):
-    study.run()
+    study.afresh()
     checked = study.tiers()["filled_pauses"]
     assert phonoflu.accept(study.out, ["a"], tiers=["filled_pauses"]).rows[0]["accepted_tiers"] == "filled_pauses"
     study.forget()
-    study.run()
-    assert study.run({"filled_pauses.cut_multiplier": 50})["accepted_tiers"] == "filled_pauses"
-    study.run(preset="kondo2020")
-    assert study.run({"filled_pauses.cut_multiplier": 50})["n_filled_pauses"] == 2
+    study.afresh()
+    assert study.afresh({"filled_pauses.cut_multiplier": 50})["accepted_tiers"] == "filled_pauses"
+    study.afresh(preset="kondo2020")
+    assert study.afresh({"filled_pauses.cut_multiplier": 50})["n_filled_pauses"] == 2
     assert (study.tiers()["filled_pauses"], study.tiers()["filled_pauses (auto)"].labelled) == (checked, [])
     study.delete("filled_pauses")
-    assert study.run()["accepted_tiers"] == ""
+    assert study.afresh()["accepted_tiers"] == ""
     with pytest.raises(phonoflu.UsageError, match="Did you mean 'filled_pauses'"):
         phonoflu.accept(study.out, tiers=["filled_pause"])
 
 
 def test_a_tier_with_a_stages_name_is_not_used_for_that_alone(study):
     study.give(IntervalTier("filled_pauses", ONE_FILLER))
-    row = study.run()
+    row = study.afresh()
     assert list(study.tiers()) == ["filled_pauses", "phrases", "nuclei", "syllables", "filled_pauses (auto)"]
     assert row["n_filled_pauses"] == 2
     assert "--use filled_pauses=filled_pauses" in row["message"]
     study.edit("filled_pauses (auto)", items=[])
-    assert (study.run()["n_filled_pauses"], len(study.tiers()["filled_pauses (auto)"].labelled)) == (0, 2)
-    row = study.run(use={"filled_pauses": "filled_pauses"})
+    assert (study.afresh()["n_filled_pauses"], len(study.tiers()["filled_pauses (auto)"].labelled)) == (0, 2)
+    row = study.afresh(use={"filled_pauses": "filled_pauses"})
     assert (row["n_filled_pauses"], row["manual_tiers"]) == (1, "filled_pauses")
 
 
@@ -140,11 +140,11 @@ def test_a_users_tier_follows_whichever_side_changed_and_a_clash_keeps_both(stud
         return IntervalTier("notes", [Interval(1, 2, label)])
 
     def state():
-        message = study.run()["message"]
+        message = study.afresh()["message"]
         return {name: t.labelled[0].label for name, t in study.tiers().items() if "notes" in name}, "both" in message
 
     study.give(notes("first"))
-    study.run()
+    study.afresh()
     study.give(notes("second"))
     assert state() == ({"notes": "second"}, False)
     study.edit("notes", items=notes("in output").items)
@@ -156,31 +156,31 @@ def test_a_users_tier_follows_whichever_side_changed_and_a_clash_keeps_both(stud
 
 
 def test_half_a_phrase_left_unlabelled_is_flagged(study):
-    study.run()
+    study.afresh()
     first, *rest = study.tiers()["phrases"].labelled
     study.edit("phrases", items=[first._replace(end=first.start + 0.3), *rest])
-    assert "a silent pause has nuclei in it" in study.run()["message"]
+    assert "a silent pause has nuclei in it" in study.afresh()["message"]
 
 
 def test_new_audio_under_a_correction_is_flagged(study, data):
-    study.run()
+    study.afresh()
     study.edit("filled_pauses", items=ONE_FILLER)
-    study.run()
+    study.afresh()
     shutil.copyfile(data / "audio/truncated.wav", study.inputs / "a.wav")
-    assert "The audio has changed since filled_pauses was corrected" in study.run()["message"]
+    assert "The audio has changed since filled_pauses was corrected" in study.afresh()["message"]
 
 
 def test_a_textgrid_that_praat_cannot_read_is_left_alone(study):
-    study.run()
+    study.afresh()
     half = study.textgrid.read_bytes()[:2000]
     study.textgrid.write_bytes(half)
-    assert study.run(STRICTER)["status"] == "failed"
+    assert study.afresh(STRICTER)["status"] == "failed"
     assert study.textgrid.read_bytes() == half
 
 
 @pytest.mark.parametrize("moment", ["while computing", "between the last look and the swap"])
 def test_a_save_during_a_run_is_kept(study, monkeypatch, moment):
-    study.run()
+    study.afresh()
     grid = read_textgrid(study.textgrid)
     write_textgrid(
         replace(grid, tiers=[*grid.tiers[:3], IntervalTier("filled_pauses", ONE_FILLER)]), study.inputs / "saved"
@@ -198,7 +198,7 @@ def test_a_save_during_a_run_is_kept(study, monkeypatch, moment):
         return result
 
     monkeypatch.setattr(module, name, save_in_place_after)
-    assert study.run(STRICTER)["corrected_tiers"] == "filled_pauses"
+    assert study.afresh(STRICTER)["corrected_tiers"] == "filled_pauses"
     assert study.tiers()["filled_pauses"].labelled == ONE_FILLER
 
 
@@ -206,31 +206,31 @@ def test_an_interrupted_run_leaves_no_false_correction(study, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    first = study.run()
+    first = study.afresh()
     with monkeypatch.context() as patch:
         patch.setattr(editing, "_swap", interrupt)
         with pytest.raises(KeyboardInterrupt):
-            study.run(STRICTER)
-    assert study.run() | {"message": ""} == first
+            study.afresh(STRICTER)
+    assert study.afresh() | {"message": ""} == first
 
 
 def test_compared_tiers_stand_beside_and_their_edits_are_kept(study):
-    study.run({"segments.order": 4}, preset="kondo2020", compare=["dejong2021"])
+    study.afresh({"segments.order": 4}, preset="kondo2020", compare=["dejong2021"])
     assert list(study.tiers())[2:] == [f"{stage} (dejong2021)" for stage in STAGES]
     assert study.analysis.tables["measures.dejong2021.csv"].n_syllables[0] == 16
     study.edit("filled_pauses (dejong2021)", items=ONE_FILLER)
-    study.run(preset="kondo2020", compare=["dejong2021"])
+    study.afresh(preset="kondo2020", compare=["dejong2021"])
     assert study.analysis.tables["measures.dejong2021.csv"].n_filled_pauses[0] == 2
-    study.run(preset="kondo2020")
+    study.afresh(preset="kondo2020")
     assert [tier.labelled for name, tier in study.tiers().items() if "dejong" in name] == [ONE_FILLER]
     assert not (study.out / "measures.dejong2021.csv").exists()
 
 
 def test_a_changed_table_is_backed_up(study):
-    study.run()
+    study.afresh()
     mine = (study.out / "measures.csv").read_bytes() + b"my own row\n"
     (study.out / "measures.csv").write_bytes(mine)
-    study.run()
+    study.afresh()
     assert [path.read_bytes() for path in (study.out / ".phonoflu/backups").glob("*.csv")] == [mine]
 
 
@@ -248,12 +248,12 @@ STEPS = st.one_of(
 def test_no_sequence_of_edits_and_runs_loses_an_edit(new_study, steps):
     """Each edit leaves a mark that no other has; every mark must still be there after the last run."""
     study, marks = new_study("short_400ms.flac"), []
-    study.run()
+    study.afresh()
     for number, (action, *arguments) in enumerate(steps):
         tiers = list(read_textgrid(study.textgrid).tiers)
         if action == "run":
             options = [{}, {"stages": ["phrases"]}, {"compare": ["dejong2021"]}, {"use": {"phrases": "notes"}}]
-            study.run(arguments[0], **options[arguments[1]])
+            study.afresh(arguments[0], **options[arguments[1]])
         elif action in ("edit", "rename"):
             at = arguments[0] % len(tiers)
             items = list(tiers[at].items) or [Point(0.1)]
@@ -274,11 +274,11 @@ def test_no_sequence_of_edits_and_runs_loses_an_edit(new_study, steps):
             study.save(reversed(tiers))
         elif action == "take back":
             study.own.unlink(missing_ok=True)
-    study.run()
-    study.run({"measures.text": "words"})
+    study.afresh()
+    study.afresh({"measures.text": "words"})
     text = study.textgrid.read_text(encoding="utf-8")
     assert [mark for mark in marks if mark not in text] == []
-    study.run({"measures.text": "nothing that reaches a tier"})
+    study.afresh({"measures.text": "nothing that reaches a tier"})
     assert study.textgrid.read_text(encoding="utf-8") == text
 
 
@@ -286,6 +286,6 @@ def test_a_folder_in_format_1_still_tells_its_tiers_apart(study, data):
     """It was made with another dip, and its filled pauses were accepted. Never make this fixture anew."""
     shutil.copytree(data / "format1", study.out, ignore=shutil.ignore_patterns("study"))
     accepted = study.tiers()["filled_pauses"]
-    row = study.run()
+    row = study.afresh()
     assert (row["corrected_tiers"], row["accepted_tiers"], row["n_syllables"]) == ("", "filled_pauses", 16)
     assert study.tiers()["filled_pauses"] == accepted

@@ -127,7 +127,7 @@ def test_the_word_count_comes_from_a_column_a_text_or_a_tier(data, tmp_path):
 
 def test_a_lower_threshold_shows_its_pauses_in_a_tier(study):
     alone = study.run({"phrases.min_pause": 0.06})
-    row = study.run({"measures.pause_thresholds": [0.06, 0.7]})
+    row = study.afresh({"measures.pause_thresholds": [0.06, 0.7]})
     assert (
         row["n_silent_pauses_60ms"] == alone["n_silent_pauses"] > row["n_silent_pauses"] > row["n_silent_pauses_700ms"]
     )

@@ -136,7 +136,7 @@ def test_trouble_is_flagged_and_users_text_stays_text(visit, data, tmp_path):
 def test_an_outlier_is_flagged(analysed_once):
     result = OutputFolder(analysed_once).results()[0]
     rates = [*np.linspace(2, 4, 20).tolist(), 9.0, np.nan]
-    flags = find_flags([replace(result, measures={"speech_rate": rate}) for rate in rates])
+    flags = find_flags([replace(result, measures={"speech_rate": rate}) for rate in rates], {})
     assert [k for k, found in enumerate(flags) if found] == [20]
 
 

@@ -19,9 +19,10 @@ from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Interval
 from phonoflu.api.planning import make_plan
 from phonoflu.cli.main import main
-from phonoflu.corpus.recordings import find_recordings
 from phonoflu.study import workers
-from phonoflu.study.runner import Execution, run_batch
+from phonoflu.study.options import Options
+from phonoflu.study.roster import take_roster
+from phonoflu.study.runner import Execution, run_study
 from tests.study.saboteur import Saboteur
 
 EXACT = ("--preset", "dejong2021")
@@ -63,7 +64,8 @@ def test_a_lost_worker_costs_one_row(study, data, fault, message):
     plan = make_plan("dejong2021", {})
     plan.addons["nuclei"] = Saboteur(fault)  # listed under the name of a shipped model, whose file is hashed
     execution = Execution(jobs=2, timeout=20 if fault == "hang" else None)
-    rows = run_batch(find_recordings([study.inputs]), plan, study.out, execution).sheets["measures.csv"].rows
+    roster = take_roster(study.out, [], [str(study.inputs)], [], [])
+    rows = run_study(roster, Options(), plan, study.out, None, execution).tables["measures.csv"].rows
     assert [row["status"] for row in rows] == ["ok", "ok", "ok", "failed"]
     assert message in rows[-1]["message"]
 

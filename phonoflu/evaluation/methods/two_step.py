@@ -6,8 +6,9 @@ from phonoflu.evaluation.methods.base import Fit
 from phonoflu.evaluation.methods.estimators import REGRESSORS
 from phonoflu.evaluation.methods.ordinal import ordinal
 from phonoflu.evaluation.predictor import Predictor, step
+from phonoflu.networks.encoder import WHISPER_TINY
 
-MEANS = 384
+MEANS = WHISPER_TINY.width
 
 
 def fit_two_step(x: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Predictor:

@@ -1,14 +1,12 @@
 """Which recording a ratings file means by a name."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 import pandas as pd
 
 from phonoflu.corpus.recordings import AUDIO_SUFFIXES
-
-_SHOWN = 8
 
 
 def match_names(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
@@ -37,11 +35,6 @@ def one_spelling(names: pd.Series) -> pd.Series:
     first: dict[str, str] = {}
     keys = {name: " ".join(unicodedata.normalize("NFKC", name).casefold().split()) for name in names.unique()}
     return names.map({name: first.setdefault(key.removesuffix("."), name) for name, key in keys.items()})
-
-
-def name_some(names: Sequence[str]) -> str:
-    """The first few names, for a message."""
-    return ", ".join(names[:_SHOWN]) + (f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else "")
 
 
 def _plain(name: str) -> str:

@@ -9,7 +9,7 @@ from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Tier
 from phonoflu.networks.encoder import WHISPER_TINY
 from phonoflu.networks.model_file import load_model, locate_model, once_per_file
-from phonoflu.pipeline.addon import ModelResult, phrases_of
+from phonoflu.pipeline.addon import ModelResult, Setup, phrases_of
 from phonoflu.ratings.scorer.network import TOP, Weights, score_steps
 from phonoflu.ratings.scorer.steps import speech_steps
 from phonoflu.support.errors import UsageError
@@ -26,14 +26,14 @@ class ScorerAddon:
 
     columns = tuple(score + end for score in SCORES for end in ("", "_low", "_high"))
     tier_name = None
-    version = VERSION
+    version = 1
 
     def __init__(self, path: str | Path) -> None:
         self.path, self._folder = locate_model(path).absolute(), ""
 
-    def check(self, settings: Mapping[str, object]) -> None:
+    def check(self, setup: Setup) -> None:
         scorer_weights(self.path)
-        self._folder = str(settings.get("encoder.folder", ""))
+        self._folder = setup.settings["encoder.folder"]
 
     def __call__(self, audio: Audio, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
         weights, phrases, scores = scorer_weights(self.path), phrases_of(audio, tiers), None

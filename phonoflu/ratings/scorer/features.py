@@ -6,12 +6,11 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Tier
-from phonoflu.evaluation.methods.two_step import MEANS
 from phonoflu.pipeline.addon import phrases_of
 from phonoflu.ratings.features.base import FeatureSet
 from phonoflu.ratings.scorer.addon import SCORES, scorer_weights
 from phonoflu.ratings.scorer.network import score_steps
-from phonoflu.ratings.scorer.steps import speech_steps
+from phonoflu.ratings.scorer.steps import CHANNELS, speech_steps
 
 MEASURES = (
     "speech_rate",
@@ -26,16 +25,16 @@ MEASURES = (
 
 def encoder_features(audio: Audio, tiers: Mapping[str, Tier], settings: Mapping[str, object]) -> np.ndarray:
     """The mean of the encoder's last layer over the speech, and english-l2's scores; NaN without speech."""
-    total, count = np.zeros(MEANS), 0
+    total, count = np.zeros(CHANNELS), 0
 
     def tallied() -> Iterator[np.ndarray]:
         nonlocal total, count
         for _, steps in speech_steps(audio, phrases_of(audio, tiers), str(settings.get("encoder.folder", ""))):
-            total, count = total + steps[:, -MEANS:].sum(axis=0), count + len(steps)
+            total, count = total + steps[:, -CHANNELS:].sum(axis=0), count + len(steps)
             yield steps
 
     scores = score_steps(tallied(), scorer_weights("english-l2"))
-    return np.full(MEANS + len(SCORES), np.nan) if scores is None else np.append(total / count, scores)
+    return np.full(CHANNELS + len(SCORES), np.nan) if scores is None else np.append(total / count, scores)
 
 
 ENCODER = FeatureSet(
@@ -44,7 +43,7 @@ ENCODER = FeatureSet(
     "two-step-ordinal",
     MEASURES,
     encoder_features,
-    names=(*(f"encoder_{number}" for number in range(1, MEANS + 1)), *SCORES),
+    names=(*(f"encoder_{number}" for number in range(1, CHANNELS + 1)), *SCORES),
     settings=("phrases.",),
     version=2,  # raise it also when english-l2 is retrained
 )

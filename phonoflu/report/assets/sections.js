@@ -6,6 +6,7 @@ function showAttention() {
     if (!kinds.has(kind)) kinds.set(kind, []);
     kinds.get(kind).push([index, why]);
   }));
+  $("#flag-lists").append(...data.unread.map(text => html("p", {class: "notice"}, text)));
   if (!kinds.size) $("#attention").append(html("p", {class: "soft"}, "None: no failures, clipping, heavy noise or outliers."));
   for (const [kind, found] of kinds) {
     const items = found.slice(0, LISTED).map(([index, why]) => html(

@@ -8,15 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
+from phonoflu.agreement.events import in_turns
 from phonoflu.agreement.files import AnnotatedFile, group_column, selected
 from phonoflu.agreement.syllables import claims, marked
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
 from phonoflu.pipeline.graph import analyze_audio
-from phonoflu.pipeline.settings import Settings, resolve
+from phonoflu.pipeline.settings import resolve
 from phonoflu.stages.syllable_features import COLUMNS, syllable_features
 from phonoflu.study.analysed import Analysed
-from phonoflu.study.folder import OutputFolder, Result
+from phonoflu.study.folder import OutputFolder
 from phonoflu.study.parallel import parallel_map
+from phonoflu.study.result import Result
 from phonoflu.support.errors import InputError, UsageError
 from phonoflu.training.labelled import find_labelled
 
@@ -69,8 +71,9 @@ def measure_corpus(
         if isinstance(measured, str):
             failed[file.id] = measured
             continue
-        syllables, events = measured[0].labelled, fillers[file.textgrid]
-        tables.append(measured[1])
+        syllables, events = in_turns(measured[0].labelled, file.turns), fillers[file.textgrid]
+        is_checked = np.isin([each.start for each in measured[0].labelled], [each.start for each in syllables])
+        tables.append({name: values[is_checked] for name, values in measured[1].items()})
         truths.append(marked(syllables, events, margin))
         groups += [_group_of(file, column)] * len(syllables)
         unmatched += sum(not claimed for claimed in claims(syllables, events, margin))
@@ -90,7 +93,7 @@ def _analysed(inputs: Sequence[str | Path]) -> dict[Path, Callable[[], Measured]
     for folder in map(OutputFolder, filter(OutputFolder.exists, inputs)):
         if "syllables" not in folder.run["stages"]:
             raise UsageError(f"{folder.path} has no syllables. Analyse it with --preset dejong2021.")
-        tasks |= {one.textgrid: partial(_from_folder, folder.path, folder.settings, one) for one in folder.results()}
+        tasks |= {one.textgrid: partial(_from_folder, one) for one in folder.results()}
     return tasks
 
 
@@ -103,8 +106,8 @@ def _attempt(task: Callable[[], Measured]) -> Measured | str:
         return " ".join(str(error).split())
 
 
-def _from_folder(out: Path, settings: Settings, result: Result) -> Measured:
-    return Analysed.read(out, settings, result).syllable_features()
+def _from_folder(result: Result) -> Measured:
+    return Analysed.read(result).syllable_features()
 
 
 def _from_audio(open_audio: Callable[..., Audio]) -> Measured:

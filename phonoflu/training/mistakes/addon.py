@@ -9,7 +9,7 @@ from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.tiers import Grid, IntervalTier, Tier
 from phonoflu.evaluation.predictor import Predictor
 from phonoflu.networks.model_file import ModelFile, load_model
-from phonoflu.pipeline.addon import ModelResult, phrases_of
+from phonoflu.pipeline.addon import ModelResult, Setup, phrases_of
 from phonoflu.support.errors import UsageError
 from phonoflu.training.mistakes.features import VERSION, cut_word, word_features
 
@@ -31,7 +31,7 @@ class MistakesAddon:
     def _model(self) -> ModelFile:
         return load_model(self.path, KIND)
 
-    def check(self, settings: Mapping[str, object]) -> None:
+    def check(self, setup: Setup) -> None:
         if self._model.about["features"] != VERSION:
             raise UsageError(f"{self.path} was trained by a phonoflu with other features. Train it again.")
 

@@ -1,0 +1,106 @@
+"""Measuring a recording's stored tiers again, without running any method.
+
+That takes in corrections while the audio is out of reach, or after an upgrade that the study has not yet followed.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.annotation.tiers import Candidate, Grid, IntervalTier, Tier
+from phonoflu.corrections.history import AUTO, as_spans
+from phonoflu.pipeline import analysis, roles
+from phonoflu.pipeline.addon import ModelResult
+from phonoflu.pipeline.cache import Cache
+from phonoflu.pipeline.graph import AudioInfo, Graph
+from phonoflu.pipeline.plan import Plan
+from phonoflu.pipeline.record import Record
+from phonoflu.support.errors import UnavailableError
+
+
+def recount_recording(
+    plan: Plan,
+    open_audio: analysis.OpenAudio,
+    record: Record,
+    cache: Cache,
+    *,
+    earlier: Record,
+    own: Grid | None,
+    output: Grid | None,
+    columns: Mapping[str, str],
+) -> Grid:
+    """As `analyze_recording`, with the automatic tiers of the `earlier` record's run."""
+    merge = analysis.start_merge(plan, record, own, output)
+    record.turns, record.compared = as_spans(earlier.turns), earlier.compared
+    source = analysis.audio_source(plan, open_audio, record.audio_digest, record.turns)
+    graph = _StoredGraph(plan, *source, cache, earlier, output or Grid(0, 0))
+    analysis.measure_recording(graph, merge, record, columns)
+    for preset, outcome in earlier.compared.items():
+        tiers = (graph.stored(stage, f"{stage} ({preset})") for stage in outcome.roles)
+        analysis.add_compared(preset, list(filter(None, tiers)), merge, record)
+    inputs = {name for names in plan.inputs.values() for name in names}
+    changed = (stage for stage in inputs if stage in record.outcome.roles and graph.has_changed(stage, record))
+    selected = roles.select_turns(merge.people, plan.settings)
+    if any(changed) or _time(selected) != _time(record.turns):
+        record.outcome.notes.append(
+            "The stored tiers were recounted. Run analyze for the others to follow your change."
+        )
+    cache.keep_all_but("formants", "model")
+    record.computed = cache.computed
+    return analysis.finish_merge(merge, record, plan.settings, [Grid(graph.info.start, graph.info.end), own, output])
+
+
+def _time(turns: list[Any] | None) -> list[tuple[float, float]] | None:
+    return turns and [turn[:2] for turn in turns]
+
+
+class _StoredGraph(Graph):
+    """It prefers what the last run left, in the TextGrid or in the cache, whatever the methods would give now."""
+
+    def __init__(
+        self, plan: Plan, open_audio: Callable[[], Audio], key: str, cache: Cache, earlier: Record, grid: Grid
+    ) -> None:
+        super().__init__(plan, open_audio, key, cache)
+        self._earlier, self._grid = earlier, grid
+
+    @cached_property
+    def info(self) -> AudioInfo:
+        return AudioInfo.from_json(stored[0]) if (stored := self._cache.earlier("audio")) else super().info
+
+    def run(self, stage: str, tiers: Mapping[str, Tier]) -> Tier:
+        if not (tier := self.stored(stage, stage)):
+            raise UnavailableError(f"The automatic {stage} are not stored. Run analyze.")
+        return tier
+
+    def stored(self, stage: str, name: str) -> Tier | None:
+        """The automatic tier that was last written as `name`. A correction may have replaced it in the TextGrid."""
+        wanted = self._earlier.history.written.get(name, [""])[-1]
+        cached = (self._from_json(name, entry) for entry in self._cache.earlier(stage))
+        tier = next((tier for tiers in (self._grid.tiers, cached) for tier in tiers if tier.digest == wanted), None)
+        if isinstance(tier, IntervalTier):
+            scores = self._earlier.candidates.get(name) or self._earlier.candidates.get(name + AUTO, [])
+            tier = replace(tier, candidates=[Candidate(*each) for each in scores])
+        return tier and replace(tier, name=name)
+
+    def has_changed(self, stage: str, record: Record) -> bool:
+        return _in_effect(stage, record) != _in_effect(stage, self._earlier)
+
+    def _slopes(self, units: IntervalTier) -> list[dict[str, Any]]:
+        stored = self._cache.earlier("formants")
+        is_same = units.digest == _in_effect("pseudo_syllables", self._earlier)
+        return self._cache.reuse("formants", 0) if stored and is_same else super()._slopes(units)
+
+    def apply(self, model: str, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
+        stored, stages = self._cache.earlier("model"), [stage for stage in self.plan.stages if stage in tiers]
+        by_hand = [stage for stage, state in self._earlier.outcome.checked.items() if state == "manual"]
+        is_same = all(tiers[stage].digest == _in_effect(stage, self._earlier) for stage in {*stages} - {*by_hand})
+        if is_same and len(stored) == len(self.plan.addons):
+            return self._model_result(model, self._cache.reuse("model", list(self.plan.addons).index(model)))
+        return super().apply(model, tiers, measures)
+
+
+def _in_effect(stage: str, record: Record) -> str:
+    check = record.history.checks.get(stage)
+    return [check.digest, *check.filled][-1] if check else record.history.written.get(stage, [""])[-1]

@@ -1,0 +1,89 @@
+"""One recording of a study, for whatever reads it after the analysis."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.annotation.textgrid import read_textgrid
+from phonoflu.annotation.tiers import Candidate, Grid, Interval, Tier
+from phonoflu.corrections.history import AUTO, AUTO_SUFFIX
+from phonoflu.pipeline.analysis import audio_options
+from phonoflu.pipeline.presets import PRESETS
+from phonoflu.pipeline.roles import measured_digest, tier_for
+from phonoflu.study.job import reopen_audio
+from phonoflu.support.digests import bytes_digest
+from phonoflu.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class Result:
+    """One recording as the last run left it.
+
+    `playable` is the audio, or a copy that Praat can open. `roles` names the tier in effect for each stage, and
+    `checked` says which stages are "corrected", "accepted" or "manual". `candidates` is by the name of a tier.
+    `partly_checked` has, by stage, the parts of the analysed stretch in which a checked tier is automatic.
+    """
+
+    id: str
+    audio: Path
+    playable: Path
+    textgrid: Path
+    status: str
+    message: str
+    columns: Mapping[str, str]
+    measures: Mapping[str, Any]
+    roles: Mapping[str, str]
+    checked: Mapping[str, str]
+    candidates: Mapping[str, list[Candidate]]
+    overview: Mapping[str, Any]
+    audio_digest: str
+    turns: list[Interval] | None
+    partly_checked: Mapping[str, list[Interval]]
+    out: Path
+    settings: Mapping[str, Any]
+    _digests: tuple[str, str]
+
+    def grid(self) -> Grid:
+        """The TextGrid as it is now."""
+        return read_textgrid(self.textgrid)
+
+    def tiers(self, grid: Grid | None = None) -> dict[str, Tier]:
+        """The tier in effect for each stage, as the TextGrid has it now. A deleted one is left out."""
+        grid = grid or self.grid()
+        found = {
+            stage: tier_for(stage, name, grid.tiers, self.settings)
+            if self.checked.get(stage) == "manual"
+            else grid.find(name)
+            for stage, name in self.roles.items()
+        }
+        return {stage: tier for stage, tier in found.items() if tier}
+
+    def open_audio(self, turns: Sequence[Interval] | None = None) -> Audio:
+        """The recording as the stages saw it, or only some `turns` of it."""
+        return reopen_audio(self.audio, self.audio_digest, **audio_options(self.settings, turns or self.turns))
+
+    def is_waiting(self) -> bool:
+        """Whether a tier that the measures come from has been changed since."""
+        file, tiers = self._digests
+        try:
+            if not self.measures or bytes_digest(self.textgrid.read_bytes()) == file:
+                return False
+            return measured_digest(self.grid().tiers, self.roles, self.settings) != tiers
+        except (OSError, InputError):
+            return self.textgrid.exists()
+
+    def confidences(self, tier: str) -> dict[tuple[float, float], float]:
+        """The detector's score for each (start, end). An event that a person placed or moved has none."""
+        candidates = self.candidates.get(tier) or self.candidates.get(tier + AUTO, [])
+        return {(start, end): score for start, end, score in candidates if math.isfinite(score)}
+
+    def origin(self, tier: str) -> str:
+        """Who made a tier: automatic, corrected, accepted or manual."""
+        for stage, name in self.roles.items():
+            if name == tier:
+                return self.checked.get(stage, "automatic")
+        is_compared = tier.endswith(tuple(f" ({preset})" for preset in PRESETS))
+        return "automatic" if is_compared or AUTO_SUFFIX.search(tier) else "manual"

@@ -240,7 +240,7 @@ def _decode(
 
     def blocks() -> Iterator[np.ndarray]:
         gatherer = _Gatherer(sample_format, header.rate)
-        for gap, frame in with_gaps(_frames(audio, failures), _origin(container)):
+        for gap, frame in with_gaps(_frames(path, audio, failures), _origin(container)):
             if gap:
                 yield from gatherer.flush()
                 if gap > max_gap:
@@ -282,22 +282,35 @@ def _decode(
     stream.survey = Survey(header, as_stated and not gaps and not jumps and len(container.streams.audio) == 1)
 
 
-def _frames(audio: "av.AudioStream", failures: list[Exception]) -> Iterator[Piece["av.AudioFrame"]]:
+def _frames(path: Path, audio: "av.AudioStream", failures: list[Exception]) -> Iterator[Piece["av.AudioFrame"]]:
     """Up to the first packet that cannot be decoded."""
     import av
 
-    decoder, tick = audio.codec_context, float(audio.time_base or 0)
+    tick = float(audio.time_base or 0)
     try:
-        if decoder.name == "opus":  # FFmpeg's own decoder turns a rare packet into a burst of noise
-            decoder = av.CodecContext.create("libopus", "r")
-            decoder.extradata, decoder.layout = audio.codec_context.extradata, audio.codec_context.layout
-            decoder.options = {"request_sample_fmt": "flt", "pkt_timebase": str(audio.time_base)}
+        decoder = _decoder(path, audio)
         for packet in _container(audio).demux(audio):
             for frame in decoder.decode(packet):
                 pts = frame.pts
                 yield Piece(None if pts is None else pts * tick, frame.samples / frame.sample_rate, frame)
     except (av.FFmpegError, ValueError) as error:
         failures.append(error)
+
+
+def _decoder(path: Path, audio: "av.AudioStream") -> "av.AudioCodecContext":
+    import av
+
+    given = audio.codec_context
+    if given.name == "opus":  # FFmpeg's own decoder turns a rare packet into a burst of noise
+        name = "libopus"
+    elif re.fullmatch("pcm_.*le", given.name) and first_bytes(path).startswith(b"RIFX"):  # taken for little-endian
+        name = given.name.removesuffix("le") + "be"
+    else:
+        return given
+    decoder = cast(av.AudioCodecContext, av.CodecContext.create(name, "r"))
+    decoder.extradata, decoder.layout, decoder.sample_rate = given.extradata, given.layout, given.sample_rate
+    decoder.options = {"request_sample_fmt": "flt", "pkt_timebase": str(audio.time_base)}
+    return decoder
 
 
 class _Gatherer:

@@ -23,12 +23,12 @@ OPENED = {
     "FLAC": "PCM_S8 PCM_16 PCM_24",
 }
 REFUSED = {
-    "WAV": "PCM_16/BIG IMA_ADPCM",
+    "WAV": "PCM_16/BIG PCM_24/BIG FLOAT/BIG IMA_ADPCM",
     "RF64": "PCM_16",
     "W64": "PCM_16",
     "CAF": "PCM_16",
     "AIFF": "FLOAT ULAW ALAW PCM_U8 PCM_16/BIG PCM_24/BIG",
-    "AU": "PCM_24 PCM_32 FLOAT PCM_16/LITTLE",
+    "AU": "PCM_24 PCM_32 FLOAT",
     "NIST": "PCM_24 ULAW",
 }
 
@@ -67,6 +67,7 @@ def test_each_coding(speech, tmp_path, praat_shows, container, coding, opens):
     path = tmp_path / f"a.{container.lower()}"
     soundfile.write(path, speech, RATE, *f"{coding}/FILE".split("/")[:2], container)
     assert (praat_opens(path), praat_shows(path)) == (opens, opens)
+    assert decode(path)[0][: len(speech)] == pytest.approx(speech, abs=0.2 if "ADPCM" in coding else 0.02)
 
 
 def test_telephone_speech_in_nist_format_needs_no_copy(speech, tmp_path, praat_shows):

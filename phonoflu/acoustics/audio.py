@@ -11,6 +11,7 @@ import numpy as np
 from phonoflu.annotation.tiers import Interval
 from phonoflu.corpus.decoding import BLOCK, Stream, stream_array, stream_file
 from phonoflu.support.errors import InputError
+from phonoflu.support.files import temporary_space
 
 if TYPE_CHECKING:
     import parselmouth
@@ -144,7 +145,7 @@ def _one_signal(blocks: Iterator[np.ndarray], rate: float) -> tuple[np.ndarray, 
     The signs are known only at the end, so a long recording's channels wait on disk rather than in memory.
     Also gives each channel's own power, which tells who is nearer to which microphone.
     """
-    with tempfile.SpooledTemporaryFile(max_size=32 << 20) as spool:
+    with temporary_space(), tempfile.SpooledTemporaryFile(max_size=32 << 20) as spool:
         products, sums, count = np.zeros(()), np.zeros(()), 0
         for block in _resampled(blocks, rate):
             spool.write(block.data)

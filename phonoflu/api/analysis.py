@@ -261,7 +261,7 @@ def _analyze_in_memory(sound: "parselmouth.Sound | np.ndarray", sample_rate: flo
         raise UsageError("An array needs its sample_rate, in Hz.")
     record = Record()
     grid = analyze_recording(
-        plan, lambda **how: Audio(stream_array(samples, sample_rate, start), **how), record, Cache()
+        plan, lambda track=0, **how: Audio(stream_array(samples, sample_rate, start), **how), record, Cache()
     )
     name = getattr(sound, "name", None) or "sound"
     return Analysis(None, make_tables(plan, [(Recording(name, Path()), record)]), [name], [name], lambda _: grid)

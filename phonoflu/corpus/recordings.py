@@ -109,7 +109,7 @@ def id_below(root: Path, path: Path) -> str:
 
 
 def _listed_in(path: Path, grids: "TextGridFinder") -> Iterator[Recording]:
-    table = tables.read_table(path, _AUDIO_COLUMNS)
+    table = _read_list(path)
     audio_column, id_column, grid_column = table.find(*_AUDIO_COLUMNS), table.find("id"), table.find("textgrid")
     if not audio_column:
         raise UsageError(f"{path} needs a column 'audio' with each file's path. It has: {', '.join(table.columns)}.")
@@ -133,6 +133,13 @@ def _listed_in(path: Path, grids: "TextGridFinder") -> Iterator[Recording]:
             cells,
             has_id=bool(row.get(id_column or "")),
         )
+
+
+def _read_list(path: Path) -> tables.Table:
+    def existing(cells: Iterable[str]) -> int:
+        return sum(os.path.exists(_listed_path(path, cell)) for cell in cells)  # noqa: PTH110 (a name may be too long)
+
+    return tables.read_table(path, _AUDIO_COLUMNS, keys=(*_AUDIO_COLUMNS, "id", "textgrid"), confirm=existing)
 
 
 def _listed_path(table: Path, cell: str) -> Path:

@@ -2,17 +2,22 @@
 
 import csv
 import io
+import logging
 import math
 import re
+import unicodedata
+import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from phonoflu.support.errors import UsageError, unknown
-from phonoflu.support.files import read_text, write_file
+from phonoflu.support.files import Reading, readings, write_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,11 +26,15 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
 
+_SAVE = 'Save the table as "CSV UTF-8".'
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH = 50
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", ".", "?", "--undefined--"}
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_SIGNS = str.maketrans("−－＋．，", "--+.,")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+Confirm: TypeAlias = Callable[[Iterable[str]], int]
 
 
 @dataclass(frozen=True)
@@ -58,16 +67,75 @@ def _key(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).casefold()
 
 
-def read_table(path: Path, expected: Sequence[str] = ()) -> Table:
-    """Read a table. Its header is the first row with one of the `expected` names, or else the first full row."""
+def read_table(
+    path: Path, expected: Sequence[str] = (), *, keys: Sequence[str] = (), confirm: Confirm = lambda _: 0
+) -> Table:
+    """Read a table. Its header is the first row with one of the `expected` names, or else the first full row.
+
+    `keys` name the columns that hold ids or paths, which must not depend on a guess at the encoding. `confirm` counts
+    how many of such cells name something that exists.
+    """
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB for a table.")
-        sheets = _read_workbook(path) if path.suffix.lower() == ".xlsx" else _read_delimited(path)
-        located = [(_find_header(rows, expected), rows) for rows in sheets]
-    except (OSError, UnicodeError, csv.Error, zipfile.BadZipFile, KeyError) as error:
+        if path.suffix.lower() == ".xlsx":
+            return _to_table(path, [_read_workbook(path, expected)], expected)
+        texts = readings(path)
+        table = _to_table(path, _split(texts[0].text), expected)
+        return table if len(texts) == 1 else _confirmed(table, texts, expected, keys, confirm)
+    except (OSError, UnicodeError, csv.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        raise UsageError(f"{path} cannot be read as a table ({cause}). Save it as CSV or xlsx.") from error
+        raise UsageError(f"{path} cannot be read as a table ({cause}). Save it as CSV UTF-8 or xlsx.") from error
+
+
+def _confirmed(
+    first: Table,
+    texts: list[Reading],
+    expected: Sequence[str],
+    keys: Sequence[str],
+    confirm: Confirm,
+) -> Table:
+    """Of a file that is not Unicode, the reading in which most keys exist, unless another would do as well."""
+    options = [(first, True)]
+    for text, is_likely in texts[1:] if _accented(first, keys) else ():
+        with suppress(UsageError, csv.Error):
+            options.append((_to_table(first.path, _split(text), expected), is_likely))
+    ranks = [(confirm(_accented(table, keys)), likely) for table, likely in options]
+    best, *rivals = (table for (table, _), rank in zip(options, ranks, strict=True) if rank == max(ranks))
+    cells = _accented(best, keys)
+    for others in (_accented(rival, keys) for rival in rivals):
+        if _are_words(others) or not _are_words(cells):
+            for cell, other in zip(cells, others, strict=False):
+                if cell != other:
+                    raise UsageError(
+                        f"{best.path}, line {cells[cell]}: the encoding is unclear: '{cell}' may be '{other}'. {_SAVE}"
+                    )
+    if not max(ranks)[0] and texts[1].is_likely:
+        example = next((line for line in texts[0].text.splitlines() if not line.isascii()), "")[:80]
+        logging.getLogger("phonoflu").warning(
+            f"{best.path.name} is not Unicode, and a line was read as '{example}'. Is that wrong? {_SAVE}"
+        )
+    return best
+
+
+def _are_words(cells: Iterable[str]) -> bool:
+    """Nobody names a recording M¸ller or JosÈ."""
+    pairs = (pair for cell in cells for pair in pairwise(f" {cell}") if not pair[1].isascii())
+    return all(
+        letter.isalpha() and unicodedata.is_normalized("NFKC", letter) and not (before.islower() and letter.isupper())
+        for before, letter in pairs
+    )
+
+
+def _accented(table: Table, keys: Sequence[str]) -> dict[str, int]:
+    """The cells beyond ASCII in some columns, each with a line that has it."""
+    columns = [column for column in map(table.find, keys) if column]
+    cells = ((row[column], line) for row, line in zip(table.rows, table.lines, strict=True) for column in columns)
+    return {cell: line for cell, line in cells if not cell.isascii()}
+
+
+def _to_table(path: Path, sheets: list[list[list[str]]], expected: Sequence[str]) -> Table:
+    located = [(_find_header(rows, expected), rows) for rows in sheets]
     (_, at), cells = max(located, key=lambda found: found[0][0])
     if at is None:
         raise UsageError(f"{path} is empty.")
@@ -88,28 +156,38 @@ def read_table(path: Path, expected: Sequence[str] = ()) -> Table:
     return Table(path, columns, rows, [line for line, _ in body])
 
 
-def _read_delimited(path: Path) -> list[list[list[str]]]:
+def _split(text: str) -> list[list[list[str]]]:
     """The file split in each way that could be meant; the one with the best header wins."""
-    text = read_text(path)
     separators = [separator for separator in _SEPARATORS if separator in text[:20_000]] or [","]
     readers = (csv.reader(io.StringIO(text, newline=""), delimiter=s, skipinitialspace=True) for s in separators)
     return [[[_unescape(cell.strip()) for cell in row] for row in reader] for reader in readers]
 
 
-def _read_workbook(path: Path) -> list[list[list[str]]]:
+def _read_workbook(path: Path, expected: Sequence[str]) -> list[list[str]]:
+    """The first visible sheet with one of the `expected` names, or else the first that is not empty."""
     import openpyxl
 
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > 5 * MAX_BYTES:
-            raise UsageError(f"{path} unpacks to more than the limit of {5 * MAX_BYTES // 10**6} MB.")
-    with path.open("rb") as file:
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        sheets = []
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # some programs state them wrongly
-            if sheet.sheet_state == "visible":
-                sheets.append([[_cell_text(cell) for cell in row] for row in sheet.iter_rows()])
-    return [next((rows for rows in sheets if any(map(any, rows))), [])]
+    first: list[list[str]] = []
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        try:
+            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > 5 * MAX_BYTES:
+                raise ValueError(f"it unpacks to more than the limit of {5 * MAX_BYTES // 10**6} MB")
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # some programs state them wrongly
+                rows = islice(sheet.iter_rows(), MAX_ROWS + 1 if sheet.sheet_state == "visible" else 0)
+                cells = [[_cell_text(cell) for cell in row] for row in rows]
+                (is_expected, width), _ = _find_header(cells, expected)
+                if is_expected and width > 1:
+                    return cells
+                first = first or (cells if width else [])
+        except Exception as error:  # a damaged workbook raises nearly any kind
+            cause = " ".join(str(error).split())[:100] or type(error).__name__
+            raise UsageError(
+                f"{path} is damaged, has a password, or is not an xlsx file ({cause}). "
+                "Open it in your spreadsheet program, and save it anew as xlsx or CSV UTF-8."
+            ) from error
+    return first
 
 
 def _cell_text(cell: Any) -> str:
@@ -137,7 +215,7 @@ def _find_header(rows: list[list[str]], expected: Sequence[str]) -> tuple[tuple[
 
 def parse_number(text: str) -> float:
     """A number with a decimal point or comma; NaN for a blank or a mark such as NA. Raises `ValueError` otherwise."""
-    text = text.strip().replace("−", "-")
+    text = text.strip().translate(_SIGNS)
     if text.casefold() in _MISSING:
         return math.nan
     if not _NUMBER.fullmatch(text):

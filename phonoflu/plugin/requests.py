@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -19,6 +18,7 @@ from phonoflu.study.editing import update_textgrid
 from phonoflu.study.folder import OutputFolder
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError, UsageError, unknown
+from phonoflu.support.files import temporary_folder
 
 LONG_SOUND_S = 1200
 """A longer recording is opened as a LongSound, which stays on disk; not an MP3, whose times would then shift."""
@@ -37,7 +37,7 @@ def answer(stem: Path, action: str, *arguments: str) -> Reply:
 
 def _analyse_selection(stem: Path, name: str, preset: str, language: str, settings: str, model: str, *_: str) -> Reply:
     """A tier with a stage's name is an earlier result, perhaps corrected, so it is measured as it is."""
-    with tempfile.TemporaryDirectory() as scratch:
+    with temporary_folder() as scratch:
         audio, out = Path(scratch, "sound.wav"), Path(scratch, "out")
         shutil.move(file_at(stem, "wav"), audio)
         use = {}

@@ -104,7 +104,8 @@ def load_dataset(out: str | Path, target: Target, group: str | None = None) -> D
         path = measures
         notes.append(f"The next analysis rewrites {MAIN}. Keep '{target.name}' in a file of its own, for --ratings.")
     if path:
-        ratings = read_ratings(path, target.name, target.raters)
+        speakers = table[column].dropna() if (column := _speaker_column(table)) else ()
+        ratings = read_ratings(path, target.name, target.raters, [*table.index, *speakers])
         parsed = parse_ratings(ratings.cells["text"], ratings.place, levels)
         keys, items, unmatched = match_items(ratings, table, results)
         if parsed.levels and target.standardise:

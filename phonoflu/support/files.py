@@ -10,14 +10,23 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from phonoflu.support.errors import InputError
 
 DRAFT_SUFFIX = ".phonoflu-draft"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0) if os.name == "nt" else ()
-# Of the Latin code pages, only the Western one and this computer's: a few accented names cannot tell them apart.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "gb18030", "cp932", "cp949")
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "mac-roman"),
+    *("cp874", "cp932", "gb18030", "cp949", "cp950", *(f"cp{page}" for page in range(1250, 1258))),
+)
+_TIE, _LIKELY = 0.8, 0.6  # of the best score: a few accented names cannot tell one code page from another
+
+
+class Reading(NamedTuple):
+    text: str
+    is_likely: bool
 
 
 def move(source: Path, target: Path) -> None:
@@ -47,17 +56,17 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def temporary_space() -> Iterator[None]:
     """Wrap the use of temporary files. When there is no room for them, the error names that folder as the cause."""
-    advice = "Make room there, or name another folder in the environment variable TMPDIR."
-    try:
-        folder = tempfile.gettempdir()
-    except OSError as error:
-        raise InputError(f"The folder for temporary files is full or cannot be written to. {advice}") from error
     try:
         yield
     except OSError as error:
-        if error.errno not in _NO_ROOM or not Path(error.filename or folder).is_relative_to(folder):
+        folder = tempfile.tempdir  # None if there is no folder in which a file can be written
+        is_full = error.errno in _NO_ROOM if folder else error.errno == errno.ENOENT
+        if not is_full or (error.filename and not (folder and Path(error.filename).is_relative_to(folder))):
             raise
-        raise InputError(f"The folder for temporary files, {folder}, is full. {advice}") from error
+        raise InputError(
+            f"The folder for temporary files{f', {folder},' if folder else ''} is full. "
+            "Make room there, or name another folder in the environment variable TMPDIR."
+        ) from error
 
 
 @contextmanager
@@ -81,11 +90,28 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 def read_text(path: Path) -> str:
     """The text of a file that a user saved, in whatever encoding."""
+    return readings(path)[0].text
+
+
+def readings(path: Path) -> list[Reading]:
+    """The different texts that a file could hold, the likeliest first. A Unicode file has only one."""
     import chardet
 
-    data = path.read_bytes()
-    guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=[*_ENCODINGS, locale.getencoding()])
-    return data.decode(guess["encoding"] or "utf-8")
+    data, own = path.read_bytes(), locale.getencoding()
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=[*_ENCODINGS, own]
+    )
+    scores: dict[str, float] = {}
+    for guess in guesses:
+        with suppress(UnicodeError):
+            scores.setdefault(data.decode(guess["encoding"] or "utf-8"), guess["confidence"])
+    if not scores:
+        raise UnicodeError("it is not text")
+    best = max(scores.values())
+    # A tie goes to this computer's code page, and then to the Western one.
+    usual = (data.decode(name, "replace") for name in (own, "cp1252") if len(scores) > 1)
+    texts = dict.fromkeys([*(text for text in usual if scores.get(text, -1) >= _TIE * best), *scores])
+    return [Reading(text, scores[text] >= _LIKELY * best) for text in texts]
 
 
 def file_digest(path: Path) -> str:

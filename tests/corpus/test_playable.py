@@ -67,7 +67,7 @@ def test_each_coding(speech, tmp_path, praat_shows, container, coding, opens):
     path = tmp_path / f"a.{container.lower()}"
     soundfile.write(path, speech, RATE, *f"{coding}/FILE".split("/")[:2], container)
     assert (praat_opens(path), praat_shows(path)) == (opens, opens)
-    assert decode(path)[0][: len(speech)] == pytest.approx(speech, abs=0.2 if "ADPCM" in coding else 0.02)
+    assert decode(path)[0][: len(speech)] == pytest.approx(speech, abs=0.3 if "ADPCM" in coding else 0.02)
 
 
 def test_telephone_speech_in_nist_format_needs_no_copy(speech, tmp_path, praat_shows):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from phonoflu.corpus.speakers import SPEAKER_NAMES, speaker_column
 from phonoflu.corpus.tables import Table, find_column, read_table
-from phonoflu.ratings.listeners.matching import one_spelling
+from phonoflu.ratings.listeners.matching import match_names, one_spelling
 from phonoflu.ratings.listeners.scales import is_numeric
 from phonoflu.support.errors import UsageError, unknown
 
@@ -53,12 +53,18 @@ class Ratings:
         return pd.Series([self.table.rows[row][column] for row in self.cells["row"]], self.cells.index)
 
 
-def read_ratings(path: str | Path, target: str | None = None, raters: Sequence[str] = ()) -> Ratings:
+def read_ratings(
+    path: str | Path, target: str | None = None, raters: Sequence[str] = (), known: Iterable[str] = ()
+) -> Ratings:
     """Read one dimension of a ratings file, or all of them.
 
-    `raters` keeps only those raters of a long file; in a wide file it names the raters' columns.
+    `raters` keeps only those raters of a long file; in a wide file it names the raters' columns. `known` are the
+    names that the items will be matched with.
     """
-    table = read_table(Path(path), (*_ID_NAMES, *_RATER_NAMES, *SPEAKER_NAMES, *filter(None, [target])))
+    expected = (*_ID_NAMES, *_RATER_NAMES, *SPEAKER_NAMES, *filter(None, [target]))
+    accented = {name for name in known if not name.isascii()}
+    keys = (*_ID_NAMES, *SPEAKER_NAMES) if accented else ()
+    table = read_table(Path(path), expected, keys=keys, confirm=lambda names: len(match_names(names, accented)))
     if not table.rows:
         raise UsageError(f"{path} has a header but no ratings.")
     frame = pd.DataFrame(table.rows, columns=table.columns)

@@ -20,6 +20,7 @@ from phonoflu.networks.model_file import SUFFIX
 from phonoflu.stages.fillers_encoder import THRESHOLD, accepted
 from phonoflu.stages.fillers_head import KIND, Head, load_head, save_head
 from phonoflu.support.errors import InputError, UnavailableError, UsageError
+from phonoflu.support.files import temporary_space
 from phonoflu.support.plain import plain
 from phonoflu.training.fillers.frames import Stretch, candidates, encode
 from phonoflu.training.labelled import Labelled, find_labelled
@@ -59,7 +60,7 @@ def train_fillers(
     WHISPER_TINY.prepare(encoder_folder)
     shipped = load_head(KIND)
     # Windows cannot delete a file that is still mapped.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with temporary_space(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         used: list[Labelled] = []
         failed: dict[str, str] = {}
         frames = encode(_readable(listed, used, failed), Path(folder, "frames"), encoder_folder)

@@ -87,16 +87,16 @@ class Survey(NamedTuple):
 _last_survey: dict[Hashable, Survey] = {}
 
 
-def read_header(path: Path, track: Track = 1) -> Header:
+def read_header(path: Path) -> Header:
     with _open(path) as (container, _):
-        return _describe(_choose(path, container, track))
+        return _describe(_choose(path, container, _first))
 
 
 def survey(path: Path) -> Survey:
     """What decoding a file shows of it. For the file that was decoded last, this costs nothing."""
     if found := _last_survey.get(file_stamp(path)):
         return found
-    with stream_file(path, lambda _, tracks: tracks[0]) as stream:
+    with stream_file(path, _first) as stream:
         deque(stream.blocks, maxlen=0)
     assert stream.survey
     return stream.survey
@@ -154,6 +154,10 @@ def _open(path: Path) -> Iterator[tuple["av.container.InputContainer", Chunks | 
 def _tracks(container: "av.container.InputContainer") -> list[int]:
     """The numbers of those that can be decoded."""
     return [number for number, audio in enumerate(container.streams.audio, 1) if audio.codec_context is not None]
+
+
+def _first(_path: Path, tracks: list[int]) -> int:
+    return tracks[0]
 
 
 def _choose(path: Path, container: "av.container.InputContainer", track: Track) -> "av.AudioStream":

@@ -16,6 +16,7 @@ from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.plugin.exchange import file_at, write_for_praat, write_praat_table
 from phonoflu.study.editing import update_textgrid
 from phonoflu.study.folder import OutputFolder
+from phonoflu.study.result import Result
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError, UsageError, unknown
 from phonoflu.support.files import temporary_folder
@@ -67,14 +68,14 @@ def _analyse_folder(stem: Path, recordings: str, out: str, *choices: str) -> Rep
 
 
 def _next_recording(stem: Path, out: str, tiers: str, after: str, *_: str) -> Reply:
-    """The first recording beyond `after` in which one of the tiers has not been checked."""
+    """The first recording beyond `after` in which one of the tiers has not been checked, or only in part."""
     folder = OutputFolder(_folder(out))
     results, stages = folder.results(), _stages(tiers)
     known = {stage for result in results for stage in result.roles}
     for stage in set(stages) - known:
         raise unknown("automatic tier", stage, sorted(known))
     first = next((k + 1 for k, result in enumerate(results) if result.id == after), 0)
-    waiting = [k for k, one in enumerate(results) if any(s in one.roles and s not in one.checked for s in stages)]
+    waiting = [k for k, one in enumerate(results) if any(_is_waiting(one, stage) for stage in stages)]
     if not (following := [k for k in waiting if k >= first]):
         rest = f"{len(waiting)} not checked: choose 'Check recordings' again." if waiting else "All are checked."
         return {"id": "", "message": f"That was the last recording. {rest}"}
@@ -89,6 +90,10 @@ def _next_recording(stem: Path, out: str, tiers: str, after: str, *_: str) -> Re
         "opened": "-".join(map(_fingerprint, grid.tiers)),
         "message": f"{result.id}: check {', '.join(stages)}. {len(waiting)} still to check. {result.message}".strip(),
     }
+
+
+def _is_waiting(result: Result, stage: str) -> bool:
+    return stage in result.roles and (stage not in result.checked or bool(result.partly_checked.get(stage)))
 
 
 def _save(stem: Path, out: str, tiers: str, recording_id: str, opened: str, *_: str, checked: bool = True) -> Reply:
@@ -115,7 +120,7 @@ def _save(stem: Path, out: str, tiers: str, recording_id: str, opened: str, *_: 
     if checked or "-".join(map(_fingerprint, edited.tiers)) != opened:
         update_textgrid(result.textgrid, merge)
     if stages:
-        api.accept(folder.path, [recording_id], tiers=stages)
+        api.accept(folder.path, [recording_id], tiers=stages, say=notes.add)
     return {"message": " ".join(sorted(notes))}
 
 

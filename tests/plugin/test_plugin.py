@@ -105,6 +105,35 @@ appendInfoLine: "objects: ", numberOfSelected ()
         assert [row["n_filled_pauses"] for row in csv.DictReader(table)] == ["1", "2"]
 
 
+def test_the_folder_form_keeps_a_studys_options_and_says_what_changes(run_praat, study, data):
+    (model,) = (data / "format1").rglob("glm.model")
+    study.run(language="nl", models=[model])
+    call = f'runScript: scripts$ + "analyse_folder.praat", {quoted(study.inputs)}, {quoted(study.out)}, '
+    before = OutputFolder(study.out).options
+    run_praat(call + '"as before", "as before", "", ""')
+    assert OutputFolder(study.out).options == before
+    output = run_praat(call + '"as before", "as before", "phrases.min_pause=0.4", "none"')
+    after = OutputFolder(study.out).options
+    assert (after.preset, after.settings["language"], list(after.models)) == ("dejong2021", "nl", [])
+    assert "phrases.min_pause" in output
+
+
+def test_a_recording_waits_again_when_more_of_it_is_analysed(study, tmp_path):
+    stem, asked = tmp_path / "request", (str(study.out), "nuclei")
+
+    def check_next():
+        reply = answer(stem, "next", *asked, "")
+        if reply["id"]:
+            shutil.move(tmp_path / "request.reply.TextGrid", tmp_path / "request.TextGrid")
+            answer(stem, "save", *asked, reply["id"], reply["opened"])
+        return reply["id"]
+
+    for turns in ([Interval(0, 3.7, "L")], [Interval(0, 3.7, "L"), Interval(4.5, 7.7, "L")]):
+        study.give(IntervalTier("who", turns))
+        study.run(use={"turns": "who"})
+        assert [check_next(), check_next()] == ["a", ""]
+
+
 def test_errors_reach_praat_in_words(run_praat, home, data):
     script = f"""Read from file: {quoted(data / "reference/male_16k.flac")}
 runScript: scripts$ + "analyse_selection.praat", "dejong2021", "en", "phrases.min_pose=1", ""

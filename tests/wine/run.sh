@@ -34,4 +34,5 @@ if [ $# = 0 ]; then
     run -m phonoflu demo --out "Z:$folder/demo"
     set -- "${core[@]}"
 fi
-run -m pytest -q -p no:cacheprovider "$@"
+# These two tests make symbolic links, which Wine only pretends to do.
+run -m pytest -q -p no:cacheprovider -k "not (a_folder_as_people_have_it or inputs_are_never_written_to)" "$@"

@@ -13,6 +13,10 @@ form Request
     sentence Sixth
 endform
 
+if windows and praatVersion < 6317
+    exitScript: "This Praat cannot start other programs. On Windows, phonoflu needs Praat 6.3.17 or later."
+endif
+
 sound = if numberOfSelected ("Sound") then selected ("Sound") else 0 fi
 grid = if numberOfSelected ("TextGrid") then selected ("TextGrid") else 0 fi
 stem$ = temporaryDirectory$ + "/.phonoflu-" + string$ (randomInteger (1, 1e9)) + string$ (randomInteger (1, 1e9))

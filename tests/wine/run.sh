@@ -7,7 +7,8 @@ cd "$(dirname "$0")/../.."
 
 folder=${PHONOFLU_WINE:-$PWD/build/wine}
 python=$folder/python
-core=(tests/{annotation,cli,corpus,corrections,exports,pipeline,study,support} tests/stages/test_{dejong2021,versions}.py)
+core=(tests/{annotation,cli,corpus,corrections,exports,pipeline,plugin,study,support})
+core+=(tests/stages/test_{dejong2021,versions}.py)
 
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all
 # Microsoft's own C runtime, which comes with this Python; and no offer to install Mono and Gecko.

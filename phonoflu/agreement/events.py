@@ -9,11 +9,10 @@ from phonoflu.agreement import matching
 from phonoflu.agreement.comparison import Comparison
 from phonoflu.annotation.spans import containing
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier, fold
+from phonoflu.text.labels import readings
 
 BLANK = "(blank)"
 """As a label: the unlabelled intervals between labelled ones, such as the silent pauses of a `phrases` tier."""
-
-_PUNCTUATION = ".,;:!?…\"'“”‘’"
 
 
 class Matched(NamedTuple):
@@ -38,7 +37,7 @@ def find_tiers(grid: Grid, names: Iterable[str]) -> list[Tier]:
 def events_of(tier: Tier, labels: Sequence[str] = ()) -> list[Interval]:
     """The tier's events: all that have a label (and all points), or those with one of `labels`.
 
-    Case and the punctuation around a word are ignored, and * stands for any text.
+    Case, punctuation and transcription marks are ignored, and * stands for any text.
     """
     if isinstance(tier, PointTier):
         items = [Interval(time, time, label) for time, label in tier.items]
@@ -49,8 +48,7 @@ def events_of(tier: Tier, labels: Sequence[str] = ()) -> list[Interval]:
     if not labels:
         return items
     wanted = _pattern(tuple(labels)).fullmatch
-    texts = (fold(item.label) or BLANK for item in items)
-    return [item for item, text in zip(items, texts, strict=True) if wanted(text) or wanted(text.strip(_PUNCTUATION))]
+    return [item for item in items if any(map(wanted, readings(item.label.strip() or BLANK)))]
 
 
 @cache

@@ -64,3 +64,12 @@ def without(intervals: Iterable[Interval], holes: Sequence[Interval]) -> list[In
         for start, end, label in intervals
         for gap in gaps([Interval(start, start), *within(holes, Interval(start, end)), Interval(end, end)])
     ]
+
+
+def by_floor_holder(turns: Iterable[Interval]) -> list[Interval]:
+    """Turns without overlap: time that two share goes to the one that began first."""
+    kept: list[Interval] = []
+    for start, end, label in sorted(turns, key=lambda turn: (round(turn.start, 3), -turn.end)):
+        if end - (start := max(start, kept[-1].end) if kept else start) > TOLERANCE:
+            kept.append(Interval(start, end, label))
+    return kept

@@ -1,5 +1,6 @@
 """Immutable time types. All times are seconds on the recording's clock."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -55,7 +56,7 @@ class IntervalTier:
     """Intervals in order of time.
 
     A tier read from a file has a `domain` and holds its blank intervals too, so that it is written back as it was.
-    A tier without a domain may leave gaps, which are filled on writing.
+    A tier without a domain may leave gaps, which are filled on writing. A method's `notes` go into the row's message.
     """
 
     name: str
@@ -63,6 +64,7 @@ class IntervalTier:
     domain: tuple[float, float] | None = None
     candidates: Sequence[Candidate] = field(default=(), compare=False)
     faults: Sequence[Fault] = field(default=(), compare=False)
+    notes: Sequence[str] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "items", tuple(self.items))
@@ -87,6 +89,7 @@ class PointTier:
     name: str
     items: Sequence[Point] = ()
     domain: tuple[float, float] | None = None
+    notes: Sequence[str] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "items", tuple(self.items))
@@ -116,12 +119,17 @@ class Grid:
         object.__setattr__(self, "tiers", tuple(self.tiers))
 
     def find(self, name: str) -> Tier | None:
-        """The tier that a user means by `name`: the exact name, or else one that differs in case or outer spaces."""
+        """The tier that a user means by `name`: the exact name, the name in another case, or else its number."""
         found = [tier for tier in self.tiers if tier.name == name] or [
             tier for tier in self.tiers if fold(tier.name) == fold(name)
         ]
         if len(found) > 1:
-            raise InputError(f"{len(found)} tiers are named '{name}'. Rename all but one of them in Praat.")
+            numbers = " or ".join(str(at) for at, tier in enumerate(self.tiers, 1) if fold(tier.name) == fold(name))
+            raise InputError(
+                f"{len(found)} tiers are named '{name}'. Choose one by its number, {numbers}, or rename it."
+            )
+        if not found and (number := re.fullmatch(r"#?([1-9][0-9]{0,5})", name.strip())):
+            found = list(self.tiers[int(number[1]) - 1 :][:1])
         return found[0] if found else None
 
 

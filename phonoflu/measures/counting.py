@@ -1,12 +1,13 @@
 """Counting what the tiers show in one turn. A recording that is not divided into turns is one turn."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from phonoflu.annotation.spans import bridged, containing, gaps, within
+from phonoflu.annotation.spans import bridged, common, containing, gaps, within
 from phonoflu.annotation.tiers import TOLERANCE, Interval, IntervalTier, PointTier, Tier, fold
 from phonoflu.measures.spread import Spread, Tally
+from phonoflu.text.counting import count_words
 
 FONTAN_PAUSE = 0.25
 CLAUSE_MARGIN = 0.05
@@ -34,7 +35,7 @@ class Events:
     def of(cls, tiers: Mapping[str, Tier]) -> "Events":
         intervals = {role: events_of(role, tier) for role, tier in tiers.items() if isinstance(tier, IntervalTier)}
         nuclei = tiers.get("nuclei")
-        return cls(intervals, nuclei.times if isinstance(nuclei, PointTier) else None)
+        return cls(intervals, sorted(nuclei.times) if isinstance(nuclei, PointTier) else None)
 
 
 def events_of(role: str, tier: IntervalTier) -> Sequence[Interval]:
@@ -42,7 +43,7 @@ def events_of(role: str, tier: IntervalTier) -> Sequence[Interval]:
         return tier.items
     if role == "pseudo_syllables":
         return [interval for interval in tier.labelled if fold(interval.label) != "break"]
-    return tier.labelled
+    return sorted(tier.labelled, key=_middle) if role == "words" else tier.labelled  # an aligner's may overlap
 
 
 def tally_turn(events: Events, turn: Interval, rules: Rules) -> dict[str, Spread]:
@@ -55,9 +56,9 @@ def tally_turn(events: Events, turn: Interval, rules: Rules) -> dict[str, Spread
     if "filled_pauses" in found:
         tally["fillers"] = _lengths(_centred_in(events.intervals["filled_pauses"], turn))
         runs = bridged(found.get("phrases", ()), rules.min_pause)
-        tally["voiced_fillers"] = _lengths(part for filler in found["filled_pauses"] for part in within(runs, filler))
+        tally["voiced_fillers"] = _lengths(common(runs, found["filled_pauses"]))
     if events.nuclei is not None:
-        times = events.nuclei[bisect_left(events.nuclei, turn.start) : bisect_right(events.nuclei, turn.end)]
+        times = events.nuclei[bisect_left(events.nuclei, turn.start) : bisect_left(events.nuclei, turn.end)]
         tally["syllables"] = Spread(len(times))
         if "filled_pauses" in found:
             tally["pruned"] = Spread(sum(not containing(found["filled_pauses"], time) for time in times))
@@ -66,11 +67,6 @@ def tally_turn(events: Events, turn: Interval, rules: Rules) -> dict[str, Spread
     if "pseudo_syllables" in found:
         tally |= _tally_segments(found, turn, rules)
     return tally
-
-
-def count_words(text: str) -> int:
-    """Words are what stands between spaces and has a letter or digit."""
-    return sum(any(map(str.isalnum, token)) for token in text.split())
 
 
 def at_threshold(tally: Tally, threshold: float) -> Tally:
@@ -130,11 +126,12 @@ def _without(phrases: Sequence[Interval], pauses: Sequence[Interval]) -> list[In
 
 def _centred_in(intervals: Sequence[Interval], turn: Interval) -> list[Interval]:
     """An event that crosses from one turn into the next counts once, in the turn that has its middle."""
-    first, last = (
-        bisect_left(intervals, edge - TOLERANCE, key=lambda interval: (interval.start + interval.end) / 2)
-        for edge in (turn.start, turn.end)
-    )
-    return within(intervals[first:last], turn)
+    first, last = (bisect_left(intervals, edge - TOLERANCE, key=_middle) for edge in (turn.start, turn.end))
+    return [Interval(max(start, turn.start), min(end, turn.end), label) for start, end, label in intervals[first:last]]
+
+
+def _middle(interval: Interval) -> float:
+    return (interval.start + interval.end) / 2
 
 
 def _lengths(intervals: Iterable[Interval]) -> Spread:

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from phonoflu.annotation.spans import containing
-from phonoflu.annotation.tiers import Interval, PointTier, Tier, fold
+from phonoflu.annotation.tiers import Interval, PointTier, Tier
 from phonoflu.measures.spread import Spread, Tally, ratio
+from phonoflu.text.labels import plain_label
 
 
 def tally_labels(tier: Tier, turns: Sequence[Interval]) -> dict[str, Spread]:
-    """The events within the turns, by label in lower case. Points have no length."""
+    """The events within the turns, by their `plain_label`. Points have no length."""
     if isinstance(tier, PointTier):
         events = [Interval(time, time, label) for time, label in tier.items]
     else:
@@ -17,7 +18,7 @@ def tally_labels(tier: Tier, turns: Sequence[Interval]) -> dict[str, Spread]:
     lengths = defaultdict(list)
     for event in events:
         if containing(turns, (event.start + event.end) / 2):
-            lengths[fold(event.label)].append(event.duration)
+            lengths[plain_label(event.label)].append(event.duration)
     return {label: Spread.of(values) for label, values in sorted(lengths.items())}
 
 

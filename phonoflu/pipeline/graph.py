@@ -127,12 +127,12 @@ class Graph:
         return replace(tier, items=common(tier.items, turns))
 
     def _from_json(self, name: str, stored: list[Any]) -> Tier:
-        items, candidates = stored
+        items, candidates, *notes = stored
         if candidates is None:
             tier: Tier = PointTier(name, [Point(*item) for item in items])
         else:
             tier = IntervalTier(name, [Interval(*i) for i in items], candidates=[Candidate(*c) for c in candidates])
-        return as_written(tier, self.info.start, self.info.end)
+        return as_written(replace(tier, notes=notes), self.info.start, self.info.end)
 
 
 def _digests(tiers: Mapping[str, Tier]) -> dict[str, str]:
@@ -140,7 +140,7 @@ def _digests(tiers: Mapping[str, Tier]) -> dict[str, str]:
 
 
 def _to_json(tier: Tier) -> list[Any]:
-    return [tier.items, tier.candidates if isinstance(tier, IntervalTier) else None]
+    return [tier.items, tier.candidates if isinstance(tier, IntervalTier) else None, *tier.notes]
 
 
 def analyze_audio(

@@ -14,7 +14,8 @@ RESULT_STATUSES = ("ok", "no_speech", "too_short")
 class Outcome:
     """One preset's result for a recording. `tallies` has [start, end, label, tally] for each labelled turn.
 
-    `unchecked` has, for a checked stage, the parts of the analysed stretch in which it is automatic.
+    `unchecked` has, for a checked stage, the parts of the analysed stretch in which it is automatic. `unmatched` has,
+    by role, the `tier` that an optional role lacks, or the `labels` asked for that match none of those `present`.
     """
 
     status: str = "failed"
@@ -26,6 +27,7 @@ class Outcome:
     checked: dict[str, str] = field(default_factory=dict)
     labels: dict[str, dict[str, Any]] = field(default_factory=dict)
     unchecked: dict[str, list[Any]] = field(default_factory=dict)
+    unmatched: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass

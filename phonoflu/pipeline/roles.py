@@ -1,43 +1,51 @@
 """The parts that the user's own tiers and table play: `--use ROLE=TIER`, `labels.ROLE`, and the word count."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from phonoflu.annotation.spans import within
+from phonoflu.annotation.spans import by_floor_holder, within
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Point, PointTier, Tier, fold
 from phonoflu.corpus.tables import find_column, parse_number
-from phonoflu.measures.counting import count_words
 from phonoflu.pipeline.settings import Settings
 from phonoflu.stages.registry import STAGES
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError
+from phonoflu.text.counting import count_words, is_file_name
+from phonoflu.text.labels import one_of, plain_label
 
 _COUNT_COLUMNS = ("n_words", "word_count", "words")
+_THOUSANDS = re.compile(r"(?<=\d)[.,\s'](?=\d{3}$)")  # a count has no decimals
 _TEXT_COLUMNS = ("text", "transcript", "words")
 
 
 def tier_for(role: str, name: str, people: Sequence[Tier], settings: Settings) -> Tier | None:
-    """The user's tier `name`, cut down to the labels that count in `role` and made a tier of its kind."""
+    """The user's tier of this name or number, as it counts in `role`."""
     tier = Grid(0, 0, people).find(name)
-    if tier is None:
-        return None
-    kind, silent = (STAGES[role].kind, STAGES[role].silence) if role in STAGES else (None, frozenset())
-    wanted = set(map(fold, settings[f"labels.{role}"]))
+    return tier and in_role(role, tier, settings[f"labels.{role}"])
 
-    def counts(label: str) -> bool:
-        return fold(label) in wanted if wanted else fold(label) not in silent
 
+def in_role(role: str, tier: Tier, labels: Sequence[str]) -> Tier:
+    """The tier as one of the role's kind, cut down to the `labels` or, without any, to all but marks for silence."""
+    kind, silence = (STAGES[role].kind, STAGES[role].silence) if role in STAGES else (None, frozenset())
+    counts = one_of(labels) if labels else lambda label: silence.isdisjoint([fold(label), plain_label(label)])
     if isinstance(tier, PointTier):
         if kind is IntervalTier:
             raise InputError(f"'{tier.name}' is a point tier, but {role} needs an interval tier.")
         return replace(tier, items=[point for point in tier.items if counts(point.label)])
     tier = replace(tier, items=[item if counts(item.label) else item._replace(label="") for item in tier.items])
     if kind is PointTier:  # such as the vowels of an alignment
-        return PointTier(
-            tier.name, [Point((start + end) / 2, label) for start, end, label in tier.labelled], tier.domain
-        )
+        points = sorted(Point((start + end) / 2, label) for start, end, label in tier.labelled)
+        return PointTier(tier.name, points, tier.domain)
     return tier
+
+
+def labels_on(tier: Tier) -> list[str]:
+    """The tier's different labels, the commonest first."""
+    counts = Counter(item.label.strip() for item in tier.items)
+    return [label for label, _ in counts.most_common() if label]
 
 
 def select_turns(people: Sequence[Tier], settings: Settings) -> list[Interval] | None:
@@ -49,13 +57,15 @@ def select_turns(people: Sequence[Tier], settings: Settings) -> list[Interval] |
     tier = tier_for("turns", name, people, settings)
     if not isinstance(tier, IntervalTier):
         raise InputError(f"{missing_tier(name, people)} {STAGES['turns'].otherwise}")
-    return within(tier.labelled, window)
+    return within(by_floor_holder(tier.labelled), window)
 
 
 def measured_digest(tiers: Sequence[Tier], in_effect: Mapping[str, str], settings: Settings) -> str:
     """A digest of those tiers of a TextGrid that its measures depend on."""
     used = [settings.get(f"use.{stage}") or stage for stage in STAGES]
-    names = set(map(fold, [*in_effect.values(), *used, *settings["use.events"]]))
+    named = [*used, *settings["use.events"]]
+    numbered = (tier.name for number, tier in enumerate(tiers, 1) if str(number) in named)
+    names = set(map(fold, [*in_effect.values(), *named, *numbered]))
     return digest(sorted((tier.name, tier.digest) for tier in tiers if fold(tier.name) in names))
 
 
@@ -68,12 +78,16 @@ def stated_word_count(columns: Mapping[str, str], settings: Settings) -> int | N
     """From the table's count, else from its text, else from the text that everyone read."""
     for cell in _cells(columns, _COUNT_COLUMNS):
         try:
-            if not math.isnan(number := parse_number(cell)):
+            if not math.isnan(number := parse_number(_THOUSANDS.sub("", cell))):
                 return round(number)
         except ValueError:
             continue
     texts = [*_cells(columns, _TEXT_COLUMNS), settings["measures.text"]]
-    return next(filter(None, map(count_words, texts)), None)
+    return next(filter(None, (count_words(text) for text in texts if not is_file_name(text))), None)
+
+
+def misplaced_file_name(columns: Mapping[str, str]) -> str | None:
+    return next(filter(is_file_name, _cells(columns, ["text"])), None)
 
 
 def _cells(columns: Mapping[str, str], names: Sequence[str]) -> list[str]:

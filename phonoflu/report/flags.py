@@ -25,7 +25,7 @@ MIN_RECORDINGS_FOR_OUTLIERS = 10
 
 _STATUS = {
     "failed": ("Failed", "There is no result."),
-    "partial": ("Partial", "Some stages have no result."),
+    "partial": ("Partial", "Some measures are missing."),
     "no_speech": ("No speech", "No speech was found."),
     "too_short": ("Too short", "The recording is too short to analyse."),
 }

@@ -64,6 +64,8 @@ def _sentences(folder: OutputFolder, results: Sequence[Result]) -> Iterator[str]
 
 
 def _scope(settings: Mapping[str, Any]) -> Iterator[str]:
+    if settings["audio.track"]:
+        yield f"Audio track {settings['audio.track']} was used."
     if settings["audio.channel"]:
         yield f"Only channel {settings['audio.channel']} was used."
     if settings["audio.start"] or settings["audio.end"]:

@@ -3,4 +3,4 @@
 from phonoflu.annotation.tiers import IntervalTier
 from phonoflu.stages.stage import Stage
 
-STAGE = Stage("clauses", IntervalTier, otherwise="Pauses are not split by clause.")
+STAGE = Stage("clauses", IntervalTier, otherwise="Pauses are not split by clause.", optional=True)

@@ -16,6 +16,7 @@ from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, numbere
 from phonoflu.stages.ranges import Range
 
 PITCH_CEILING = 450.0
+LITTLE_VOICED, MIN_PEAKS = 0.5, 8
 
 
 def find_nuclei(
@@ -33,10 +34,14 @@ def find_nuclei(
     contour, lowest, loud, _ = levels(audio, preprocess)
     gate = max(loud + threshold_db, lowest)
     voicing = sound_pitch(prepared(audio, preprocess), PITCH_CEILING)
-    peaks = [(time, level) for time, level in _peaks(contour) if level > gate and not math.isnan(voicing.value(time))]
+    loud_peaks = [(time, level) for time, level in _peaks(contour) if level > gate]
+    peaks = [(time, level) for time, level in loud_peaks if not math.isnan(voicing.value(time))]
     valleys = [contour.minimum(*span) for span in pairwise([audio.start, *(time for time, _ in peaks), audio.end])]
     turning_points = [valleys[0], *(point for pair in zip(peaks, valleys[1:], strict=True) for point in pair)]
-    return PointTier("nuclei", numbered_points(_choose(turning_points, phrases.labelled, min_dip_db, audio.start)))
+    nuclei = numbered_points(_choose(turning_points, phrases.labelled, min_dip_db, audio.start))
+    share = len(peaks) / max(len(loud_peaks), 1)
+    note = f"Little is voiced, as in whisper: {share:.0%} of the peaks. This method counts only voiced syllables."
+    return PointTier("nuclei", nuclei, notes=[note] * (share < LITTLE_VOICED and len(loud_peaks) >= MIN_PEAKS))
 
 
 def _peaks(contour: Track) -> Iterator[tuple[float, float]]:

@@ -44,7 +44,7 @@ class Stage:
 
     `event` is what events.csv calls one item. `silence` has the labels that count as blank on a user's tier, and
     `otherwise` says what happens if that tier is missing. With `selects`, such a tier chooses the speech to analyse,
-    and the stage does not run.
+    and the stage does not run. With `optional`, only some of a study's recordings need have one.
     """
 
     name: str
@@ -54,6 +54,7 @@ class Stage:
     silence: frozenset[str] = frozenset()
     otherwise: str = "The automatic result is used."
     selects: bool = False
+    optional: bool = False
 
     def settings(self, method: str) -> dict[str, inspect.Parameter]:
         """A method's keywords by the keys of their settings, which are usually `STAGE.KEYWORD`."""

@@ -14,6 +14,7 @@ from phonoflu.pipeline.settings import preset_values, resolve
 from phonoflu.study.migration import migrated
 from phonoflu.study.options import NAME, Options
 from phonoflu.study.places import Places, absolute
+from phonoflu.study.remarks import with_remarks
 from phonoflu.study.result import Result
 from phonoflu.study.state import read_record, read_state, textgrid_path
 from phonoflu.support.errors import UsageError, unknown
@@ -92,7 +93,7 @@ class OutputFolder:
     def result(self, recording_id: str) -> Result:
         recording = self.recording(recording_id)
         record = read_record(self.path, recording.id).under(self.run["key"])
-        outcome = record.outcome
+        outcome = with_remarks(recording.id, record, self.run["remarks"]).outcome
         return Result(
             recording.id,
             recording.audio,

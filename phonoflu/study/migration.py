@@ -40,6 +40,7 @@ def migrated(run: dict[str, Any]) -> dict[str, Any]:
         "format1_versions": run["versions"],
         "recordings": [entry | {"input": inputs[entry["input"]], "has_id": True} for entry in entries],
         "left": [],
+        "remarks": [],
         "strays": {},
     }
 

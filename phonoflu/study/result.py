@@ -53,13 +53,11 @@ class Result:
     def tiers(self, grid: Grid | None = None) -> dict[str, Tier]:
         """The tier in effect for each stage, as the TextGrid has it now. A deleted one is left out."""
         grid = grid or self.grid()
-        found = {
-            stage: tier_for(stage, name, grid.tiers, self.settings)
-            if self.checked.get(stage) == "manual"
-            else grid.find(name)
-            for stage, name in self.roles.items()
-        }
-        return {stage: tier for stage, tier in found.items() if tier}
+        people = [tier for tier in grid.tiers if self.origin(tier.name) == "manual"]  # whom a tier's number counts
+        found = {stage: grid.find(name) for stage, name in self.roles.items() if self.checked.get(stage) != "manual"}
+        for stage in self.roles.keys() - found.keys():
+            found[stage] = tier_for(stage, self.settings[f"use.{stage}"], people, self.settings)
+        return {stage: tier for stage in self.roles if (tier := found[stage])}
 
     def open_audio(self, turns: Sequence[Interval] | None = None) -> Audio:
         """The recording as the stages saw it, or only some `turns` of it."""

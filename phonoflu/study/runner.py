@@ -19,6 +19,7 @@ from phonoflu.study.folder import OutputFolder, run_path, stored_recording
 from phonoflu.study.job import Job, run_job
 from phonoflu.study.options import NAME, Options
 from phonoflu.study.places import Places
+from phonoflu.study.remarks import find_remarks, with_remarks
 from phonoflu.study.renaming import rename_all
 from phonoflu.study.roster import Roster
 from phonoflu.study.state import read_record, textgrid_path, write_state
@@ -191,7 +192,9 @@ def _publish(
 ) -> dict[str, OutputTable]:
     """Write the tables, and then run.json."""
     before = earlier.run if earlier else {}
-    entries = [(recording, records[recording.id].under(run["key"])) for recording in recordings]
+    current = {name: record.under(run["key"]) for name, record in records.items()}
+    run["remarks"] = find_remarks(current, plan.settings)
+    entries = [(each, with_remarks(each.id, current[each.id], run["remarks"])) for each in recordings]
     tables = make_tables(plan, entries, run.get("columns"))
     texts = {name: format_table(table.rows, table.columns).encode(errors="replace") for name, table in tables.items()}
     results = [record for _, record in entries if record.outcome.measures]

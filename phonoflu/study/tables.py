@@ -14,6 +14,7 @@ from phonoflu.measures.labels import label_measures
 from phonoflu.measures.spread import Spread, Tally, pool
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import Outcome, Record
+from phonoflu.text.labels import plain_label
 
 MAIN = "measures.csv"
 CHECK_COLUMNS = {"corrected": "corrected_tiers", "accepted": "accepted_tiers", "manual": "manual_tiers"}
@@ -120,7 +121,7 @@ def _speakers(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
 
 def _labels(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
     """A label that a recording lacks has a count of 0, unless the tier is more like a transcript."""
-    everywhere: dict[str, set[str]] = defaultdict(lambda: set(map(fold, plan.settings["labels.events"])))
+    everywhere: dict[str, set[str]] = defaultdict(lambda: set(map(plain_label, plan.settings["labels.events"])))
     for _, outcome in entries:
         for tier, labels in outcome.labels.items():
             everywhere[tier].update(labels)

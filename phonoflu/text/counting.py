@@ -1,0 +1,32 @@
+"""Counting the words of a label or of a table's cell."""
+
+import re
+
+from phonoflu.text.labels import plain_label
+
+FILLERS = frozenset({"uh", "um", "uhm", "er", "erm", "eh", "ehm", "em", "ah", "euh", "äh", "ähm", "mm", "hmm"})
+
+_FILE_NAME = re.compile(
+    r".*\.(txt|lab|cha|eaf|srt|vtt|docx?|rtf|odt|pdf|trs|exb|textgrid|csv|json|wav|mp3)", re.IGNORECASE
+)
+_NOT_SPEECH = re.compile(
+    r"""^[@%]\w[\w ]*(:\t.*|$)       # CHAT's headers and dependent tiers
+      | (?<!\S)%\w+:\s.*$
+      | (?<!\S)\*\w+:                # its speaker codes
+      | [\x15•][\d_]*[\x15•]          # its time marks
+      | (?<!\S)(&=\S+|0[^\W\d]\S*|xxx|yyy|www|spn)(?![^\s.,?!])   # events, omitted words, what nobody understood
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+# A tag stands apart, unlike the brackets of "(be)cause". CHAT's "<to the> [/]" has words in it.
+_TAG = re.compile(r"(?<!\w)(\[[^][]*\]+|\{[^{}]*\}+|\([^()]*\)+|<[^<>]*>(?!\s*\[))(?!\w)")
+
+
+def count_words(text: str) -> int:
+    """Words stand between spaces and have a letter or digit. Tags such as `[laughter]` and CHAT's codes are none."""
+    spoken = _TAG.sub(lambda tag: tag[0] if plain_label(tag[0]) in FILLERS else " ", _NOT_SPEECH.sub(" ", text))
+    return sum(any(map(str.isalnum, token)) for token in spoken.split())
+
+
+def is_file_name(text: str) -> bool:
+    return bool(_FILE_NAME.fullmatch(text.strip()))

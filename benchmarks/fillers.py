@@ -1,103 +1,134 @@
 """The default filled-pause detector beside the 2021 scripts, on speech that it was not trained on, and its cost."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
 
 from benchmarks.common import corpus, cpu_seconds, print_markdown, reference, run_stage
-from benchmarks.regressions import analyses_from_arguments
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.agreement.matching import Counts, match_overlap
-from phonoflu.agreement.score import Agreement, agree
+from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.corpus.recordings import Recording
+from phonoflu.evaluation.metrics import event_statistics
+from phonoflu.evaluation.uncertainty import bootstrap_counts
 from phonoflu.stages.fillers_encoder import THRESHOLD, accepted, find_filled_pauses
-from recipes.degrade import add_noise, coloured_noise, reverberate, telephone, through_codec
+from recipes.degrade import add_noise, coloured_noise, drifting, reverberate, telephone
+from recipes.fillers.english import is_for_training
 
 Change: TypeAlias = Callable[[np.random.Generator, np.ndarray], np.ndarray]
 
-STAGE, REFERENCE = "filled_pauses", "fp_manual"
-HELD_OUT = {"Serbian": ("parlaspeech", "sr"), "English": ("english_fillers", "en")}
 PRESETS = ("default", "dejong2021")
 THRESHOLDS = (0.2, 0.35, THRESHOLD, 0.65, 0.8)
 CHANGES: dict[str, Change] = {
-    "MP3, 64 kbit/s": lambda _, x: through_codec(x, "libmp3lame", 64_000),
-    "20 dB less gain, in 16 bits": lambda _, x: np.rint(x * 0.1 * 2**15) / 2**15,
-    "white noise, 15 dB SNR": lambda rng, x: add_noise(x, coloured_noise(len(x), 0, rng), 15),
     "pink noise, 15 dB SNR": lambda rng, x: add_noise(x, coloured_noise(len(x), 1, rng), 15),
     "telephone band": lambda _, x: telephone(x),
     "reverberation, 0.6 s": lambda rng, x: reverberate(x, 0.6, 3, rng),
+    "a level that drifts by 30 dB": lambda rng, x: drifting(x, 30, rng),
 }
+HUM = re.compile(r"h?m{2,}|hm", re.IGNORECASE)
 
 
-def agreement_row(name: str, preset: str, scored: Agreement) -> list[str]:
-    found = scored.summary
-    f1 = "{:.3f} ({:.2f} to {:.2f})".format(found["f1"], *found["intervals"]["f1"])
-    error = f"{1000 * found['errors']['boundary']['median_s']:.0f} ms"
-    return [name, f"`{preset}`", *(str(found[key]) for key in Counts._fields), f1, error]
+def held_out() -> dict[str, list[Recording]]:
+    return {
+        "Serbian": corpus("parlaspeech", language="sr"),
+        "English meetings": corpus("english_fillers"),
+        "English calls": [call for call in corpus("phone_sentences") if not is_for_training(call)],
+    }
 
 
-def pooled_f1(pairs: Iterable[tuple[Sequence[Interval], Sequence[Interval]]]) -> str:
-    return f"{Counts.pooled(Counts.of(*pair, match_overlap(*pair)) for pair in pairs).f1:.3f}"
+def finds(recordings: Sequence[Recording], preset: str = "default", change: Change | None = None) -> list[IntervalTier]:
+    rng, tiers = np.random.default_rng(0), []
+    for recording in recordings:
+        samples = Audio.from_file(recording.audio).samples
+        tier = run_stage(change(rng, samples) if change else samples, preset, "filled_pauses")
+        assert isinstance(tier, IntervalTier)
+        tiers.append(tier)
+    return tiers
 
 
-def f1_at(threshold: float, scored: Agreement) -> str:
-    return pooled_f1(
-        (one.matched.reference, accepted(one.file.candidates.get(STAGE, ()), threshold)) for one in scored.scored
-    )
+def counted(recording: Recording, found: Sequence[Interval]) -> Counts:
+    """By overlap, where the corpus has times; a find on a transcribed "mm" or "hmm" is neither right nor wrong."""
+    if "n_fillers" in recording.columns:
+        wanted = int(recording.columns["n_fillers"])
+        hits = min(wanted, len(found))
+        return Counts(hits, wanted - hits, len(found) - hits)
+    fillers, hums = reference(recording, "fp_manual"), list(_hums(recording))
+    pairs = match_overlap(fillers, found)
+    unmatched = (each for at, each in enumerate(found) if at not in dict(pairs).values())
+    false_alarms = sum(all(each.overlap(hum) <= 0 for hum in hums) for each in unmatched)
+    return Counts(len(pairs), len(fillers) - len(pairs), false_alarms)
 
 
-def f1_with(change: Change, recordings: list[Recording]) -> str:
-    rng = np.random.default_rng(0)
-    changed = (Audio.from_samples(change(rng, Audio.from_file(each.audio).samples)) for each in recordings)
-    found = (find_filled_pauses(audio).items for audio in changed)
-    return pooled_f1(zip((reference(each, REFERENCE) for each in recordings), found, strict=True))
+def _hums(recording: Recording) -> Iterator[Interval]:
+    assert recording.textgrid
+    for tier in read_textgrid(recording.textgrid).tiers:
+        if "word" in tier.name and isinstance(tier, IntervalTier):
+            yield from (word for word in tier.labelled if HUM.fullmatch(word.label))
 
 
-def alarm_row(name: str, recordings: list[Recording]) -> list[str]:
-    sounds = [Audio.from_file(recording.audio).samples for recording in recordings]
-    minutes = sum(map(len, sounds)) / RATE / 60
-    row = [name, f"{minutes:.1f}"]
-    for preset in PRESETS:
-        tiers = (run_stage(samples, preset, STAGE) for samples in sounds)
-        count = sum(len(tier.labelled) for tier in tiers if isinstance(tier, IntervalTier))
-        row.append(f"{count / minutes:.2f} ({count})")
-    return row
+def agreement_row(recordings: Sequence[Recording], tiers: Sequence[IntervalTier]) -> list[object]:
+    counts = [counted(recording, tier.labelled) for recording, tier in zip(recordings, tiers, strict=True)]
+    groups = [recording.columns.get("speaker", recording.id) for recording in recordings]
+    low, high = bootstrap_counts(np.array(counts), event_statistics, groups)["f1"]
+    return [*Counts.pooled(counts), f"{Counts.pooled(counts).f1:.3f} ({low:.2f} to {high:.2f})"]
+
+
+def f1(recordings: Sequence[Recording], tiers: Sequence[IntervalTier], threshold: float = THRESHOLD) -> str:
+    found = (accepted(tier.candidates, threshold) for tier in tiers)
+    return f"{Counts.pooled(map(counted, recordings, found)).f1:.3f}"
+
+
+def boundary_error(recordings: Sequence[Recording], tiers: Sequence[IntervalTier]) -> float:
+    """The median, in seconds."""
+    errors = []
+    for recording, tier in zip(recordings, tiers, strict=True):
+        wanted, found = reference(recording, "fp_manual"), tier.labelled
+        errors += [np.subtract(wanted[a][:2], found[b][:2]) for a, b in match_overlap(wanted, found)]
+    return float(np.median(np.abs(errors)))
+
+
+def rate_row(name: str, recordings: Sequence[Recording]) -> list[str]:
+    minutes = sum(Audio.from_file(recording.audio).duration for recording in recordings) / 60
+    count = sum(len(tier.labelled) for tier in finds(recordings))
+    return [name, f"{minutes:.1f}", str(count), f"{count / minutes:.2f}"]
 
 
 def cost(samples: np.ndarray, seconds: int) -> str:
     def work() -> None:
         for first in range(0, len(samples), seconds * RATE):
-            find_filled_pauses(Audio.from_samples(samples[first : first + seconds * RATE]))
+            audio = Audio.from_samples(samples[first : first + seconds * RATE])
+            find_filled_pauses(audio, IntervalTier("phrases", [Interval(audio.start, audio.end, "1")]))
 
     return f"{cpu_seconds(work) * 60 * RATE / len(samples):.2f}"
 
 
 def main() -> None:
-    analysed = analyses_from_arguments(__doc__, "fillers")
-    scores = {
-        (name, preset): agree(analysed(source, preset), REFERENCE, STAGE, where=[f"language={language}"])
-        for name, (source, language) in HELD_OUT.items()
-        for preset in PRESETS
-    }
+    tests = held_out()
+    found = {(name, preset): finds(recordings, preset) for name, recordings in tests.items() for preset in PRESETS}
     print_markdown(
-        ["Speech", "Preset", "Hits", "Misses", "False alarms", "F1 (95% interval)", "Median boundary error"],
-        (agreement_row(*key, scored) for key, scored in scores.items()),
+        ["Speech", "Preset", "Hits", "Misses", "False alarms", "F1 (95% interval)"],
+        ([name, f"`{preset}`", *agreement_row(tests[name], tiers)] for (name, preset), tiers in found.items()),
     )
+    print(f"Median boundary error, Serbian: {boundary_error(tests['Serbian'], found['Serbian', 'default']):.3f} s\n")
     print_markdown(
         ["F1 at threshold", *map(str, THRESHOLDS)],
-        ([name, *(f1_at(threshold, scores[name, "default"]) for threshold in THRESHOLDS)] for name in HELD_OUT),
+        ([name, *(f1(tests[name], found[name, "default"], each) for each in THRESHOLDS)] for name in tests),
     )
-    held_out = {name: corpus(source, language=language) for name, (source, language) in HELD_OUT.items()}
+    timed = {"Serbian, every third clip": tests["Serbian"][::3], "English meetings": tests["English meetings"]}
     print_markdown(
-        ["F1 with", *held_out],
-        ([name, *(f1_with(change, each) for each in held_out.values())] for name, change in CHANGES.items()),
+        ["F1 with", *timed],
+        (
+            [name, *(f1(each, finds(each, change=change)) for each in timed.values())]
+            for name, change in {"no change": None, **CHANGES}.items()
+        ),
     )
     fluent = [r for r in corpus("speechocean762", split="test") if float(r.columns["fluency"]) >= 8][::10]
     read = {"timit_sample": corpus("timit_sample"), "speechocean762 test, fluency 8 to 10, every tenth": fluent}
-    print_markdown(["Found per minute in", "Minutes", *PRESETS], (alarm_row(*each) for each in read.items()))
-    samples = np.concatenate([Audio.from_file(recording.audio).samples for recording in held_out["Serbian"][:20]])
+    print_markdown(["Speech", "Minutes", "Found", "A minute"], (rate_row(*each) for each in read.items()))
+    samples = np.concatenate([Audio.from_file(recording.audio).samples for recording in tests["Serbian"][:20]])
     print(f"CPU seconds a minute: {cost(samples, 5)} in clips of 5 s, {cost(samples, 3600)} in one recording.")
 
 

@@ -1,4 +1,4 @@
-"""The `filled_pauses` stage: an interval for each "uh" or "um"."""
+"""The `filled_pauses` stage: an interval for each "uh", "um" or hesitant "mm"."""
 
 from phonoflu.annotation.tiers import IntervalTier
 from phonoflu.stages import fillers_encoder, fillers_glm
@@ -10,9 +10,11 @@ STAGE = Stage(
     {
         "encoder": Method(
             fillers_encoder.find_filled_pauses,
-            version=1,
+            version=2,
             description="Filled pauses were detected by a classifier on the encoder of Whisper-tiny "
             "(Radford et al., 2023)",
+            needs=("phrases",),
+            uses=("turns",),
             model_kind="fillers",
         ),
         "glm": Method(

@@ -1,34 +1,38 @@
-"""Filled pauses ("uh", "um") found by a small network on a speech encoder's frames.
+"""Filled pauses ("uh", "um", a hesitant "mm") found by a head on the speech encoder.
 
 Each is an interval labelled `fp`. docs/models/fillers.md describes the model and what it was measured on.
 """
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Annotated
 
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.encoder import encoder_frames
+from phonoflu.acoustics.encoder import head_probabilities
 from phonoflu.acoustics.sequences import true_runs
+from phonoflu.annotation.spans import containing, within
 from phonoflu.annotation.tiers import Candidate, Interval, IntervalTier
-from phonoflu.networks.encoder import FRAME, Block
-from phonoflu.networks.model_file import once_per_file
-from phonoflu.stages.fillers_head import features, load_head, probabilities
+from phonoflu.networks.encoder import FRAME
+from phonoflu.networks.heads import Probabilities
 from phonoflu.stages.ranges import Range
 
+KIND = "fillers"
 THRESHOLD = 0.5
 FLOOR = 0.05  # stretches less probable than this are not even candidates
 EDGE = 0.35  # a candidate ends where its probability has fallen to this share of its peak
 BRIDGED = 3  # frames: a shorter dip does not split one hesitation in two
 SUSTAINED = 5  # frames: a candidate's confidence is the best mean probability over this many
-
-_loaded_head = once_per_file(load_head)
+IN_PHRASE = 0.4  # the share of a candidate that must lie in one phrase
+NEAR, WORDS_AFTER, WORDS_AROUND = 2.5, 0.15, 0.8
+"""A hum is hesitant if its turn has these seconds of words within `NEAR` seconds after it, and on its two sides."""
 
 
 def find_filled_pauses(
     audio: Audio,
+    phrases: IntervalTier,
+    turns: IntervalTier | None = None,
     *,
     threshold: Annotated[float, Range(FLOOR, 1)] = THRESHOLD,
     model: str = "fillers",
@@ -38,25 +42,23 @@ def find_filled_pauses(
 
     `model` is the shipped detector, or a file from `phonoflu train fillers`.
     """
-    head = _loaded_head(model)
-    candidates = [
-        found._replace(end=min(found.end, audio.end))
-        for start, pieces in stretches(encoder_frames(audio, encoder_folder))
-        for found in weigh(probabilities(head, pieces), start)
+    heard = head_probabilities(audio, model, KIND, encoder_folder)
+    found = candidates(heard, phrases.labelled, turns.labelled if turns else audio.turns)
+    return IntervalTier("filled_pauses", accepted(found, threshold), candidates=found)
+
+
+def candidates(
+    heard: Iterable[Probabilities], phrases: Sequence[Interval], turns: Sequence[Interval]
+) -> list[Candidate]:
+    """What may be a filled pause, each cut to its phrase. A listener's hums are left out."""
+    found = [
+        (clipped, is_hum)
+        for stretch in heard
+        for candidate, is_hum in _sounds(stretch)
+        if (clipped := _in_phrase(candidate, phrases))
     ]
-    return IntervalTier("filled_pauses", accepted(candidates, threshold), candidates=candidates)
-
-
-def stretches(blocks: Iterable[Block]) -> Iterator[tuple[float, Iterator[np.ndarray]]]:
-    """The start of each unbroken run of blocks, and its features, which must be read before the next run."""
-    start = 0.0
-
-    def start_of_run(block: Block) -> float:
-        nonlocal start
-        start = start if block.continues else block.start
-        return start
-
-    return ((start, map(features, run)) for start, run in groupby(blocks, start_of_run))
+    wordless = accepted((candidate for candidate, _ in found), THRESHOLD)
+    return [each for each, is_hum in found if not is_hum or _is_hesitant(each, phrases, wordless, turns)]
 
 
 def weigh(probability: np.ndarray, start: float) -> list[Candidate]:
@@ -70,8 +72,36 @@ def weigh(probability: np.ndarray, start: float) -> list[Candidate]:
     return [Candidate(start + a * FRAME, start + b * FRAME, score) for a, b, score in scored if score >= FLOOR]
 
 
-def accepted(candidates: Iterable[Candidate], threshold: float) -> list[Interval]:
-    return [Interval(found.start, found.end, "fp") for found in candidates if found.score >= threshold]
+def accepted(found: Iterable[Candidate], threshold: float) -> list[Interval]:
+    return [Interval(each.start, each.end, "fp") for each in found if each.score >= threshold]
+
+
+def _sounds(stretch: Probabilities) -> Iterator[tuple[Candidate, bool]]:
+    """Each hill, and whether it is more of a hum than an "uh" or "um"."""
+    for candidate in weigh(stretch.values[:, 1:].sum(axis=1), stretch.start):
+        first, end = (round((time - stretch.start) / FRAME) for time in candidate[:2])
+        yield candidate, bool(stretch.values[first:end, 1:].sum(axis=0).argmax())
+
+
+def _in_phrase(candidate: Candidate, phrases: Sequence[Interval]) -> Candidate | None:
+    span = Interval(candidate.start, candidate.end)
+    part = max(within(phrases, span), key=lambda part: part.duration, default=None)
+    return Candidate(part.start, part.end, candidate.score) if part and part.lasts(IN_PHRASE * span.duration) else None
+
+
+def _is_hesitant(
+    hum: Candidate, phrases: Sequence[Interval], wordless: Sequence[Interval], turns: Sequence[Interval]
+) -> bool:
+    """A speaker who hesitates goes on; a listener says nothing more, or a word such as "yes"."""
+
+    def words(start: float, end: float) -> float:
+        spoken, filled = (within(tier, Interval(start, end)) if end > start else () for tier in (phrases, wordless))
+        return sum(part.duration for part in spoken) - sum(part.duration for part in filled)
+
+    if not (turn := containing(turns, (hum.start + hum.end) / 2)):
+        return False
+    before, after = words(max(hum.start - NEAR, turn.start), hum.start), words(hum.end, min(hum.end + NEAR, turn.end))
+    return after >= WORDS_AFTER and before + after >= WORDS_AROUND
 
 
 def _runs(flags: np.ndarray) -> np.ndarray:

@@ -5,22 +5,29 @@ from pathlib import Path
 
 import typer
 
+from phonoflu.networks.heads import CLASSES, save_head
 from phonoflu.networks.model_file import SHIPPED, SUFFIX
-from phonoflu.stages.fillers_head import KIND, save_head
+from phonoflu.stages.fillers_encoder import KIND
 from phonoflu.training.fillers.frames import encode
 from phonoflu.training.fillers.network import fit, joined, new_head
 from recipes.fillers.material import Material
+from recipes.fillers.sources import Sources, seeded
 
-# With more steps, or more made-up speech, a network learns the splicing and does worse on real English.
-MEMBERS, STEPS = 4, 1000
+MEMBERS, STEPS = 4, 1500
 SHARES = {
-    Material.croatian: 4,
+    Material.croatian: 3,
     Material.varied_croatian: 4,
-    Material.fluent: 2,
+    Material.calls: 4,
+    Material.pairs: 1,
+    Material.fluent: 1,
+    Material.drawn_out: 1,
     Material.spliced: 2,
     Material.spoken: 2,
     Material.conversations: 2,
 }
+DATA = (
+    "ParlaSpeech-HR, phone_sentences and filler_pairs; speechocean762 train and Piper voices, with fillers spliced in"
+)
 
 
 def main(
@@ -28,19 +35,18 @@ def main(
     cache: Path = Path("out/training"),
     output: Path = SHIPPED / f"{KIND}{SUFFIX}",
 ) -> None:
-    """Encode Croatian and made-up English speech (2.8 GB in the cache, while this runs), and fit the networks."""
-    material = Material(manifests, cache)
+    """Encode real and made-up hesitant speech (3.5 GB in the cache, while this runs), and fit the networks."""
+    recorded = Sources(manifests, cache)
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache, ignore_cleanup_errors=True) as folder:
         sources = []
         for speech, share in SHARES.items():
-            recordings = encode(speech(material), Path(folder, speech.__name__))
+            recordings = encode(speech(Material(recorded, seeded(speech.__name__))), Path(folder, speech.__name__))
             sources += [[stretch for recording in recordings for stretch in recording]] * share
             print(f"Encoded {len(recordings)} clips: {speech.__name__}", flush=True)
-        every = [stretch for source in sources for stretch in source]
-        heads = [fit(new_head(every, n), sources, steps=STEPS, seed=n) for n in range(MEMBERS)]
-    data = "ParlaSpeech-HR; speechocean762 train and Piper voices, with made-up fillers and korean_fillers spliced in"
-    save_head(joined(heads), {"data": data}, output)
+        every, outputs = [stretch for source in sources for stretch in source], len(CLASSES[KIND]) - 1
+        heads = [fit(new_head(every, outputs, n), sources, steps=STEPS, seed=n) for n in range(MEMBERS)]
+    save_head(joined(heads), KIND, {"data": DATA}, output)
     print(f"Wrote {output}")
 
 

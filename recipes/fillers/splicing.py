@@ -4,9 +4,10 @@ Whatever is done to make a filler is also done to words, which stay unlabelled: 
 pitch, set between pauses and borrowed from other recordings. So the traces of splicing tell the detector nothing.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import soxr
@@ -19,7 +20,7 @@ from recipes.fillers import asides
 from recipes.fillers import hesitations as made
 from recipes.nuclei.alignment import PHONES, VOWELS
 from recipes.nuclei.sources import Utterance
-from recipes.sounds import faded
+from recipes.sounds import breath, faded
 
 FILLER_VOWELS = ("AH", "EH", "AE", "AA")
 WORD_VOWELS = ("AY", "OW", "AW", "UW")
@@ -27,17 +28,19 @@ SOFT_ONSETS = ("Y", "W", "N", "M", "L", "R", "DH", "HH", "B", "D")
 SUSTAINABLE = (*VOWELS, "M", "N", "NG", "L", "R")
 SHORTEST = RATE * 7 // 100  # samples: less of a sound cannot be drawn out
 SCENE_SECONDS = 7
-OWN_SHARE = 0.65  # of the fillers are made from the speaker's own sounds
+OWN_SHARE = 0.55  # of the fillers are made from the speaker's own sounds
+HUM_SHARE = 0.2  # of the hesitations
 
 T = TypeVar("T")
 
 
 class Donors(NamedTuple):
-    """Sounds cut from other recordings: real fillers in groups that are drawn equally often, words, and hums."""
+    """Sounds cut from other recordings: the real fillers and hums are in groups that are drawn equally often."""
 
     fillers: Sequence[Sequence[np.ndarray]]
     words: Sequence[np.ndarray]
-    hums: Sequence[np.ndarray]
+    hums: Sequence[Sequence[np.ndarray]]
+    noises: Sequence[np.ndarray]
 
 
 class _Phone(NamedTuple):
@@ -69,22 +72,36 @@ class Speaker:
     def usable(self) -> bool:
         return bool(self.vowels and self.nasals and self.syllables and np.isfinite(self.pitch))
 
+    def aside(self, kind: Callable[..., np.ndarray], rng: np.random.Generator) -> np.ndarray:
+        """One of `asides` in this voice."""
+        return kind(_middle(pick(self.nasals, rng)), _middle(pick(self.vowels, rng)), self.pitch, rng)
+
+
+Maker: TypeAlias = Callable[[Speaker, Donors, np.random.Generator], np.ndarray]
+
+
+def speakers(utterances: Iterable[Utterance]) -> list[Speaker]:
+    by_speaker = defaultdict(list)
+    for utterance in utterances:
+        by_speaker[utterance.speaker].append(utterance)
+    return [speaker for speaker in map(Speaker, by_speaker.values()) if speaker.usable]
+
 
 def scene(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> tuple[np.ndarray, list[Interval]]:
-    """Some seconds of hesitant speech, and its filled pauses."""
+    """Some seconds of hesitant speech, and where it has a "filler" or a "hum"."""
     samples = np.zeros(int(rng.uniform(0.02, 0.6) * RATE))
     fillers: list[Interval] = []
     while len(samples) < SCENE_SECONDS * RATE:
-        parts = [(_words(speaker, donors, rng), False)]
-        if rng.random() < 0.45:
-            parts.insert(rng.integers(2), (_filler(speaker, donors, rng), True))
-        for sound, is_filler in parts:
+        makers: list[Maker] = [_aside if rng.random() < 0.1 else _words]
+        if rng.random() < 0.5:
+            makers.insert(rng.integers(2), hum if rng.random() < HUM_SHARE else filler)
+        for make in makers:
             follows_filler = fillers and fillers[-1].end * RATE > len(samples) - RATE // 5
-            if is_filler and follows_filler:
+            if make in (filler, hum) and follows_filler:
                 continue
-            samples = made.joined(samples, sound)
-            if is_filler:
-                fillers.append(Interval((len(samples) - len(sound)) / RATE, len(samples) / RATE, "fp"))
+            samples = made.joined(samples, sound := make(speaker, donors, rng))
+            if make in (filler, hum):
+                fillers.append(Interval((len(samples) - len(sound)) / RATE, len(samples) / RATE, make.__name__))
             if rng.random() < 0.7:
                 samples = np.pad(samples, (0, int(min(rng.lognormal(-1.5, 1), 3) * RATE)))
     return samples, fillers
@@ -96,12 +113,12 @@ def conversation(
     """Someone who mostly listens: short sounds between pauses, often with `other` talking far from the microphone."""
     samples = np.zeros(0)
     fillers: list[Interval] = []
-    makers = (_words, _words, _aside, _aside, _aside, _reply, _filler)
+    makers = (_words, _words, _aside, _aside, hum, reply, filler)
     for make in (makers[at] for at in rng.permutation(len(makers))):
         samples = np.pad(samples, (0, int(rng.uniform(0.1, 1) * RATE)))
         sound = make(speaker, donors, rng)
-        if make is _filler:
-            fillers.append(Interval(len(samples) / RATE, (len(samples) + len(sound)) / RATE, "fp"))
+        if make in (filler, hum):
+            fillers.append(Interval(len(samples) / RATE, (len(samples) + len(sound)) / RATE, make.__name__))
         samples = np.append(samples, sound)
     samples = np.pad(samples, (0, RATE // 4))
     if rng.random() < 0.5:
@@ -111,23 +128,37 @@ def conversation(
     return samples, fillers
 
 
-def _filler(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
-    filler = _own_filler(speaker, rng) if rng.random() < OWN_SHARE else _real_filler(speaker, donors, rng)
-    return _levelled(filler, rng.normal(-3, 3.5))
+def filler(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
+    """An "uh" or "um"."""
+    sound = _own_filler(speaker, rng) if rng.random() < OWN_SHARE else _real_filler(speaker, donors, rng)
+    return _levelled(sound, rng.normal(-3, 3.5))
 
 
-def _reply(speaker: Speaker, _: Donors, rng: np.random.Generator) -> np.ndarray:
+def hum(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
+    """ "Mm" or "hmm", mostly at a filler's level pitch."""
+    seconds = rng.lognormal(np.log(0.42), 0.4)
+    if rng.random() < 0.6:
+        sound = _adopted(pick(pick(donors.hums, rng), rng), seconds, speaker, rng)
+    else:
+        tune = speaker.pitch * 2 ** (rng.normal([1, 1, -1], 2) / 12)
+        hertz = made.hesitant_pitch(speaker.pitch, rng) if rng.random() < 0.8 else tune
+        sound = made.drawn_out(_middle(pick(speaker.nasals, rng)), seconds, hertz)
+    puff = rng.normal(0, sound.std() / 15, int(rng.uniform(0.04, 0.1) * RATE) * (rng.random() < 0.2))
+    return _levelled(np.append(puff, faded(sound, rng.uniform(0.01, 0.08), rng.uniform(0.03, 0.15))), rng.normal(-6, 4))
+
+
+def reply(speaker: Speaker, _: Donors, rng: np.random.Generator) -> np.ndarray:
     return _levelled(_lone_syllable(speaker, rng), rng.normal(-3, 4))
 
 
 def _words(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
     """A run of speech or its start, often ending in a drawn-out sound, as in "theee" or "aaand"."""
     if rng.random() < 0.12:
-        word = _pick(donors.words, rng)
+        word = pick(donors.words, rng)
         return _levelled(_adopted(word, len(word) / RATE * rng.uniform(0.9, 1.5), speaker, rng), rng.normal(-2, 3))
-    if rng.random() < 0.3:
-        return (_aside if rng.random() < 0.2 else _reply)(speaker, donors, rng)
-    run = _pick(speaker.runs, rng)
+    if rng.random() < 0.25:
+        return reply(speaker, donors, rng)
+    run = pick(speaker.runs, rng)
     if rng.random() < 0.4:
         run = run[: rng.integers(2, 8)]
     held = [at for at, phone in enumerate(run) if phone.name in SUSTAINABLE and at >= len(run) - 2]
@@ -143,11 +174,9 @@ def _words(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.nda
 
 def _lone_syllable(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
     """A filler's nearest rivals, such as "yeah", "well", "no", "oh" and "I"."""
-    sound = _pick(speaker.syllables, rng)
+    sound = pick(speaker.syllables, rng)
     if speaker.glides and rng.random() < 0.25:
-        sound = made.joined(
-            _levelled(_pick(speaker.glides, rng), -4), _levelled(_middle(_pick(speaker.vowels, rng)), 0)
-        )
+        sound = made.joined(_levelled(pick(speaker.glides, rng), -4), _levelled(_middle(pick(speaker.vowels, rng)), 0))
     factor = max(1, rng.lognormal(np.log(0.32), 0.35) * RATE / len(sound))
     hertz = made.hesitant_pitch(speaker.pitch * 1.08, rng) if rng.random() < 0.7 else None
     return faded(made.resynthesise(sound, [(1 + factor) / 2, factor, factor], hertz), 0.02, rng.uniform(0.03, 0.12))
@@ -155,30 +184,28 @@ def _lone_syllable(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
 
 def _aside(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
     """A sound that is neither a word nor a filled pause."""
-    nasal, vowel = _middle(_pick(speaker.nasals, rng)), _middle(_pick(speaker.vowels, rng))
+    if rng.random() < 0.1:
+        return _levelled(breath(rng), rng.normal(-14, 5))
     if rng.random() < 0.4:
-        hum = _pick(donors.hums, rng)
-        nasal = _adopted(hum, len(hum) / RATE, speaker, rng)
-    kind = _pick(asides.KINDS, rng)
-    return _levelled(kind(nasal, vowel, speaker.pitch, rng), rng.normal(-14 if kind is asides.breath else -5, 5))
+        return _levelled(faded(pick(donors.noises, rng)[: int(1.5 * RATE)], 0.005, 0.05), rng.normal(-6, 6))
+    kind = pick((*[asides.assent] * 4, asides.laugh, asides.sigh), rng)
+    return _levelled(speaker.aside(kind, rng), rng.normal(-5, 5))
 
 
 def _own_filler(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:
-    sound, seconds = _middle(_pick(speaker.vowels, rng)), rng.lognormal(np.log(0.32), 0.35)
+    sound, seconds = _middle(pick(speaker.vowels, rng)), rng.lognormal(np.log(0.32), 0.35)
     if rng.random() < 0.55:
         seconds *= 1.4
         if speaker.ums and rng.random() < 0.6:
-            sound = _pick(speaker.ums, rng)
+            sound = pick(speaker.ums, rng)
         else:
-            sound = made.joined(
-                _levelled(sound, 0), _levelled(_middle(_pick(speaker.nasals, rng)), rng.uniform(-9, -2))
-            )
+            sound = made.joined(_levelled(sound, 0), _levelled(_middle(pick(speaker.nasals, rng)), rng.uniform(-9, -2)))
     sound = made.drawn_out(sound, seconds, made.hesitant_pitch(speaker.pitch, rng))
     return faded(sound, rng.uniform(0.01, 0.05), rng.uniform(0.03, 0.15))
 
 
 def _real_filler(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
-    sound = _pick(_pick(donors.fillers, rng), rng)
+    sound = pick(pick(donors.fillers, rng), rng)
     sound = _adopted(
         sound, min(len(sound) / RATE * rng.uniform(0.9, 1.7), rng.lognormal(np.log(0.5), 0.4)), speaker, rng
     )
@@ -224,5 +251,5 @@ def _levelled(sound: np.ndarray, decibels: float) -> np.ndarray:
     return sound * (SPEECH_RMS * 10 ** (decibels / 20) / sound.std())
 
 
-def _pick(choices: Sequence[T], rng: np.random.Generator) -> T:
+def pick(choices: Sequence[T], rng: np.random.Generator) -> T:
     return choices[int(rng.integers(len(choices)))]

@@ -64,7 +64,9 @@ def test_once_cached_the_detector_loads_neither_the_hub_nor_torch(cache, folder,
     script = """import sys, pathlib
 from phonoflu.acoustics.audio import Audio
 from phonoflu.stages.fillers_encoder import find_filled_pauses
-print(len(find_filled_pauses(Audio.from_file(pathlib.Path(sys.argv[1]))).items))
+from phonoflu.stages.phrases_adaptive import find_phrases
+audio = Audio.from_file(pathlib.Path(sys.argv[1]))
+print(len(find_filled_pauses(audio, find_phrases(audio)).items))
 print(*{"huggingface_hub", "onnx", "torch", "scipy"} & set(sys.modules))"""
     run = subprocess.run([sys.executable, "-c", script, data / "audio" / "clean.wav"], capture_output=True, text=True)
     assert run.stdout.split() == ["2"], run.stderr

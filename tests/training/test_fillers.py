@@ -12,11 +12,12 @@ from phonoflu.agreement.matching import match_overlap
 from phonoflu.annotation.textgrid import read_textgrid, write_textgrid
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier
 from phonoflu.cli.main import app
+from phonoflu.networks.heads import FEATURES, load_head
 from phonoflu.stages.fillers_encoder import find_filled_pauses
-from phonoflu.stages.fillers_head import FEATURES, load_head, probabilities
+from phonoflu.stages.phrases_adaptive import find_phrases
 from phonoflu.support.errors import UnavailableError, UsageError
 from phonoflu.training.fillers.adapt import train_fillers
-from phonoflu.training.fillers.frames import frame_targets
+from phonoflu.training.fillers.frames import FILLER, HUM, NONE, UNKNOWN, Stretch, heard_by, marked
 from phonoflu.training.labelled import find_labelled
 from recipes.fillers.hesitations import drawn_out, median_pitch
 
@@ -43,18 +44,21 @@ def corpus(data, tmp_path):
     return folder
 
 
-def test_numpy_computes_what_was_trained():
-    from phonoflu.training.fillers.network import log_odds
-
-    head = load_head("fillers")
-    frames = (head["mean"] + head["scale"] * np.random.default_rng(0).normal(0, 2, (90, FEATURES))).astype("f")
-    theirs = log_odds({name: torch.tensor(array) for name, array in head.items()}, torch.tensor(frames)[None])
-    np.testing.assert_allclose(probabilities(head, [frames]), theirs.mean(0)[0].sigmoid(), rtol=1e-2, atol=1e-7)
+def test_a_frames_target_is_that_of_the_last_mark_over_its_middle():
+    marks = [(Interval(0.5, 1.015), UNKNOWN), (Interval(1.04, 1.095), FILLER), (Interval(1.06, 1.08), HUM)]
+    assert marked(marks)(1.01 + 0.02 * np.arange(6)).tolist() == [UNKNOWN, NONE, FILLER, HUM, FILLER, NONE]
 
 
-def test_a_frames_target_is_its_share_in_a_filled_pause():
-    fillers = [Interval(0.5, 1.01), Interval(1.04, 1.075), Interval(2, 3)]
-    np.testing.assert_allclose(frame_targets(fillers, 1, 5), [0.5, 0, 1, 0.75, 0], atol=1e-6)
+def test_a_head_learns_each_class_from_vague_labels_too():
+    from phonoflu.training.fillers.network import fit, new_head
+
+    rng = np.random.default_rng(0)
+    classes = rng.integers(3, size=150).repeat(20)
+    features = (rng.normal(size=(3, FEATURES))[classes] + rng.normal(size=(len(classes), FEATURES))).astype("f2")
+    vague = np.where(rng.random(150).repeat(20) < 0.5, 1 << rng.integers(3, size=150).repeat(20), 0)
+    stretch = Stretch(0, features, (1 << classes | vague).astype(np.uint8))
+    head = fit(new_head([stretch], 2), [[stretch]], steps=30, rare=False)
+    assert np.mean(heard_by(head, [stretch])[0].values.argmax(axis=1) == classes) > 0.95
 
 
 def test_a_drawn_out_vowel_has_the_length_and_pitch_asked_for(data):
@@ -78,13 +82,16 @@ def test_the_command_learns_the_users_convention_and_analyze_takes_the_model(cor
 def test_one_recording_gives_a_model_but_no_figure_for_it(corpus, tmp_path):
     summary = train_fillers(corpus / "0.wav", tmp_path / "one.model", tier="mine")
     assert summary["trained"] is None
-    assert load_head(summary["model"])
+    assert load_head(summary["model"], "fillers")
 
 
 def test_a_few_labels_do_not_undo_what_the_detector_knew(corpus, data, tmp_path):
     train_fillers(corpus / "0.wav", tmp_path / "one.model", tier="mine")
     other = Audio.from_file(data / "reference" / "female_16k.flac")
-    before, after = (find_filled_pauses(other, model=model).items for model in ("fillers", str(tmp_path / "one.model")))
+    before, after = (
+        find_filled_pauses(other, find_phrases(other), model=model).items
+        for model in ("fillers", str(tmp_path / "one.model"))
+    )
     assert len(match_overlap(before, after)) == len(before) == len(after) > 0
 
 

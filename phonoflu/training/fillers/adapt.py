@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,13 +16,14 @@ from phonoflu.evaluation.metrics import event_statistics, pooled
 from phonoflu.evaluation.splits import assign_folds, splits
 from phonoflu.evaluation.uncertainty import bootstrap_counts
 from phonoflu.networks.encoder import FRAME, WHISPER_TINY
+from phonoflu.networks.heads import Head, load_head, save_head
 from phonoflu.networks.model_file import SUFFIX
-from phonoflu.stages.fillers_encoder import THRESHOLD, accepted
-from phonoflu.stages.fillers_head import KIND, Head, load_head, save_head
+from phonoflu.stages.fillers_encoder import KIND, THRESHOLD, accepted, candidates
+from phonoflu.stages.phrases_adaptive import find_phrases
 from phonoflu.support.errors import InputError, UnavailableError, UsageError
 from phonoflu.support.files import temporary_space
 from phonoflu.support.plain import plain
-from phonoflu.training.fillers.frames import Stretch, candidates, encode
+from phonoflu.training.fillers.frames import FILLER, HUM, Stretch, Targets, encode, heard_by, marked
 from phonoflu.training.labelled import Labelled, find_labelled
 
 OUT = f"adapted{SUFFIX}"
@@ -34,6 +35,13 @@ OVERHANG = 0.25  # seconds by which a label may lie beyond the audio
 ADAPTING_STEPS, ADAPTING_RATE = (12, 200), 1e-3  # a step for each filled pause, within these limits
 TRUSTED_FILLERS = 40  # with fewer, the rate falls in proportion
 SCRATCH_STEPS = 1000
+
+
+class Speech(NamedTuple):
+    """Where the stage would look for filled pauses."""
+
+    phrases: Sequence[Interval]
+    turns: Sequence[Interval]
 
 
 def train_fillers(
@@ -58,12 +66,13 @@ def train_fillers(
     listed, skipped = find_labelled([inputs] if isinstance(inputs, str | Path) else inputs, tier, labels)
     column = group_column([one.file for one in listed], group)
     WHISPER_TINY.prepare(encoder_folder)
-    shipped = load_head(KIND)
+    shipped = load_head(KIND, KIND)
     # Windows cannot delete a file that is still mapped.
     with temporary_space(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         used: list[Labelled] = []
+        speech: list[Speech] = []
         failed: dict[str, str] = {}
-        frames = encode(_readable(listed, used, failed), Path(folder, "frames"), encoder_folder)
+        frames = encode(_readable(listed, used, speech, failed), Path(folder, "frames"), encoder_folder)
         _check_labels(used, frames, failed)
         groups = [one.file.columns.get(column or "") or f"/{one.file.id}" for one in used]
         sizes = [len(one.fillers) for one in used]
@@ -72,10 +81,10 @@ def train_fillers(
         for done, (train, test) in enumerate(held_out):
             progress(done, len(held_out) + 1)
             head = _fit(shipped, [frames[at] for at in train], sum(sizes[at] for at in train), scratch)
-            counts[test] = [_score(head, frames[at], used[at].fillers) for at in test]
+            counts[test] = [_score(head, frames[at], speech[at], used[at].fillers) for at in test]
         progress(len(held_out), len(held_out) + 1)
         head = _fit(shipped, frames, sum(sizes), scratch)
-        before = np.array([_score(shipped, own, one.fillers) for own, one in zip(frames, used, strict=True)])
+        before = np.array([_score(shipped, frames[at], speech[at], one.fillers) for at, one in enumerate(used)])
     summary = {
         "recordings": len(used),
         "filled_pauses": sum(sizes),
@@ -85,7 +94,7 @@ def train_fillers(
         "trained": _figures(counts, groups) if held_out else None,
         "shipped": _figures(before, groups),
     }
-    save_head(head, {"from_scratch": scratch, **summary}, Path(out))
+    save_head(head, KIND, {"from_scratch": scratch, **summary}, Path(out))
     return {"model": str(out), **summary, "skipped": skipped, "failed": failed}
 
 
@@ -99,9 +108,9 @@ def _check(out: Path, folds: int) -> None:
 
 
 def _readable(
-    listed: Sequence[Labelled], used: list[Labelled], failed: dict[str, str]
-) -> Iterator[tuple[Audio, list[Interval]]]:
-    """Each recording that can be decoded, which is added to `used`; the others go into `failed`."""
+    listed: Sequence[Labelled], used: list[Labelled], speech: list[Speech], failed: dict[str, str]
+) -> Iterator[tuple[Audio, Targets]]:
+    """Each recording that can be decoded, which is added to `used` and `speech`; the others go into `failed`."""
     for one in listed:
         try:
             audio = one.open_audio()
@@ -113,7 +122,8 @@ def _readable(
             failed[one.file.id] = str(error)
         else:
             used.append(one)
-            yield audio, one.fillers
+            speech.append(Speech(find_phrases(audio).labelled, audio.turns))
+            yield audio, marked([(filler, FILLER | HUM) for filler in one.fillers])
 
 
 def _check_labels(used: Sequence[Labelled], frames: Sequence[Sequence[Stretch]], failed: dict[str, str]) -> None:
@@ -143,8 +153,8 @@ def _fit(shipped: Head, recordings: Sequence[Sequence[Stretch]], fillers: int, s
     return fit(shipped, [stretches], steps=steps, rate=ADAPTING_RATE * min(1, fillers / TRUSTED_FILLERS))
 
 
-def _score(head: Head, recording: Sequence[Stretch], fillers: Sequence[Interval]) -> Counts:
-    found = accepted(candidates(head, recording), THRESHOLD)
+def _score(head: Head, recording: Sequence[Stretch], speech: Speech, fillers: Sequence[Interval]) -> Counts:
+    found = accepted(candidates(heard_by(head, recording), *speech), THRESHOLD)
     return Counts.of(fillers, found, match_overlap(fillers, found))
 
 

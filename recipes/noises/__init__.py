@@ -1,0 +1,1 @@
+"""How the shipped `noises` model is made."""

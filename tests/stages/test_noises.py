@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from phonoflu.acoustics.audio import Audio
+from phonoflu.networks.heads import CLASSES
+from phonoflu.stages.noises import LABELS, THRESHOLD, find_noises, noisy_frames
+from phonoflu.stages.nuclei_network import find_nuclei
+from phonoflu.stages.phrases_adaptive import find_phrases
+from recipes.degrade import add_noise, drifting
+
+pytestmark = pytest.mark.usefixtures("encoder")
+
+
+@pytest.fixture(scope="module")
+def read(data):
+    return lambda name: Audio.from_file(data / "audio" / name)
+
+
+def counts(audio):
+    """Phrases and nuclei."""
+    phrases = find_phrases(audio, find_noises(audio))
+    return len(phrases.labelled), len(find_nuclei(audio, phrases).items)
+
+
+def frames(*runs):
+    """Frames x classes, from pairs of a class and its number of frames."""
+    names, lengths = zip(*runs, strict=True)
+    return np.eye(len(CLASSES["noises"]))[np.repeat([CLASSES["noises"].index(name) for name in names], lengths)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "clean.wav",
+        "whispered.flac",
+        "telephone_mulaw.wav",
+        "quiet.flac",
+        "digital_silence.flac",
+        "short_50ms.flac",
+        "short_400ms.flac",
+    ],
+)
+def test_speech_and_steady_background_are_no_noises(read, name):
+    assert not find_noises(read(name)).items
+
+
+@pytest.mark.parametrize("name", ["piano_then_speech.flac", "blow_in_pause.flac"])
+def test_a_noise_beside_speech_changes_no_count(read, name):
+    assert counts(read(name)) == counts(read("clean.wav"))
+
+
+def test_a_piano_alone_is_music_and_no_speech(read):
+    audio = read("piano_only.flac")
+    assert {noise.label for noise in find_noises(audio).items} == {"music"}
+    assert counts(audio) == (0, 0)
+
+
+def test_speech_over_music_stays_speech(read):
+    clean = read("clean.wav")
+    noises = find_noises(Audio.from_samples(add_noise(clean.samples, read("piano_only.flac").samples, 6))).items
+    nuclei = find_nuclei(clean, find_phrases(clean)).times
+    assert not [time for time in nuclei for noise in noises if noise.start < time < noise.end]
+
+
+def test_a_fading_voice_is_no_noise(read):
+    fading = drifting(np.tile(read("clean.wav").samples, 3), 30, np.random.default_rng(0))
+    assert not find_noises(Audio.from_samples(fading)).items
+
+
+def test_a_short_silence_is_bridged_but_a_short_word_is_not():
+    def found(between):
+        return list(noisy_frames(frames(("laugh", 20), (between, 8), ("laugh", 5), ("cough", 12)), THRESHOLD))
+
+    assert found("silence") == [(0, 45, "laugh")]
+    assert found("speech") == [(0, 20, "laugh"), (28, 45, "cough")]
+
+
+@given(st.lists(st.tuples(st.sampled_from(CLASSES["noises"]), st.integers(1, 30)), min_size=1, max_size=12))
+def test_noises_are_apart_cover_every_long_one_and_hold_no_speech(runs):
+    values = frames(*runs)
+    marked = np.zeros(len(values), int)
+    for first, end, _ in noisy_frames(values, THRESHOLD):
+        marked[first:end] += 1
+    assert marked.max() <= 1
+    assert not marked[values[:, CLASSES["noises"].index("speech")] > 0].any()
+    for (name, length), end in zip(runs, np.cumsum([length for _, length in runs]), strict=True):
+        assert name not in LABELS or length < 7 or marked[end - length : end].all()
+
+
+def test_real_laughs_and_coughs_that_were_never_trained_on(corpora):
+    from benchmarks.common import corpus
+    from benchmarks.noises import added_by, samples_of
+
+    sounds = samples_of(corpus("vocal_sounds", kind="laughing")[::2] + corpus("vocal_sounds", kind="coughing")[::2])
+    added, labels = added_by(sounds, samples_of(corpus("timit_sample")[::10]))
+    assert added[:, 2].mean() < 0.2  # seconds of phrase; the model card gives the figure
+    assert labels["laugh"] + labels["cough"] >= 9

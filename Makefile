@@ -5,8 +5,8 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PHONOFLU ?= $(BIN)/phonoflu
 # With a PHONOFLU of your own, no environment is made here.
 SETUP := $(if $(filter file,$(origin PHONOFLU)),.venv/installed)
-STAGES := phrases nuclei syllables filled_pauses segments pseudo_syllables
-FIGURES := fbds agreement pauses nuclei fillers regressions scorer wu_hu mistakes
+STAGES := noises turns phrases nuclei syllables filled_pauses segments pseudo_syllables
+FIGURES := fbds agreement pauses levels voices noises nuclei fillers regressions scorer wu_hu mistakes
 
 # These reach the shell through the environment, so that spaces, quotes and $ in them stay text.
 override INPUT := $(value INPUT)
@@ -65,7 +65,7 @@ reproduce: $(FIGURES:%=reproduce-%) ## Rebuild the docs' accuracy figures (needs
 reproduce-%: .venv/installed-train
 	$(BIN)/python -m benchmarks.$*
 
-models: model-nuclei model-fillers model-scorer ## Retrain the shipped models (needs PHONOFLU_CORPORA); model-NAME for one
+models: model-nuclei model-speakers model-noises model-fillers model-scorer ## Retrain the shipped models (needs PHONOFLU_CORPORA); model-NAME for one
 
 model-%: .venv/installed-retrain
 	$(BIN)/python -m recipes.$*

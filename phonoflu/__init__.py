@@ -13,7 +13,7 @@ os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 # Imported on first use, so that the command starts quickly.
 _NAMES_IN = {
-    "api.analysis": ("Analysis", "accept", "analyze"),
+    "api.analysis": ("Analysis", "accept", "analyze", "choose_voice"),
     "acoustics.fbds": ("fbds",),
     "agreement.score": ("agree",),
     "api.demo": ("run_demo",),

@@ -22,8 +22,8 @@ def test_the_tutorial_works(tmp_path, command, run_praat, encoder):
         for name in CORRECTED if not block else ():
             run_praat(f"""
                 Read from file: "{folder}/my-results/{name}.TextGrid"
-                Remove tier: 6
-                Duplicate tier: 2, 6, "filled_pauses"
+                Remove tier: 8
+                Duplicate tier: 2, 8, "filled_pauses"
                 Save as text file: "{folder}/my-results/{name}.TextGrid"
             """)
         for program, *arguments in map(shlex.split, block.splitlines()):

@@ -23,6 +23,10 @@ class Interval(NamedTuple):
     def duration(self) -> float:
         return self.end - self.start
 
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
     def lasts(self, at_least: float) -> bool:
         return self.duration >= at_least - TOLERANCE
 

@@ -23,7 +23,7 @@ from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import RESULT_STATUSES, Record
 from phonoflu.pipeline.settings import flatten, preset_values, setting_key
-from phonoflu.study.accepting import mark_accepted
+from phonoflu.study.accepting import mark_accepted, mark_voice
 from phonoflu.study.folder import OutputFolder
 from phonoflu.study.options import Options, describe_changes, write_options
 from phonoflu.study.places import Places, absolute
@@ -227,19 +227,40 @@ def accept(
 
     From then on they are kept like corrected tiers, and count as a person's in agreement and training.
     """
-    with locked(OutputFolder(Path(out)).path, say):
-        folder = OutputFolder(Path(out))  # as the run that was waited for left it
-        made = tuple(folder.run["stages"])
-        plan = replace(_plan(folder.options, made), stages=made)  # without stages that an upgrade has brought
+
+    def mark(folder: OutputFolder, plan: Plan) -> list[str]:
         stages = [tier.strip().lower() for tier in _listed(tiers)]
         for stage in set(stages) - set(plan.tier_names):
             raise unknown("automatic tier", stage, plan.tier_names)
         chosen = [folder.recording(name.removesuffix(".TextGrid")) for name in _listed(ids)] or folder.recordings()
-        marked = mark_accepted(folder.path, [recording.id for recording in chosen], stages, strict=bool(ids))
+        return mark_accepted(folder.path, [recording.id for recording in chosen], stages, strict=bool(ids))
+
+    return _after(mark, Path(out), say)
+
+
+def choose_voice(
+    out: str | os.PathLike[str], id: str, voice: str | float, *, say: Callable[[str], None] = Execution.say
+) -> Analysis:
+    """Measure this voice of a recording from now on. `voice` is its label, such as "S2", or a time in its turn."""
+
+    def mark(folder: OutputFolder, _: Plan) -> list[str]:
+        recording = folder.recording(id.removesuffix(".TextGrid"))
+        mark_voice(folder.result(recording.id), recording.columns, voice)
+        return [recording.id]
+
+    return _after(mark, Path(out), say)
+
+
+def _after(mark: Callable[[OutputFolder, Plan], list[str]], out: Path, say: Callable[[str], None]) -> Analysis:
+    """Mark some recordings' records, and bring their rows up to date under the options of the last run."""
+    with locked(OutputFolder(out).path, say):
+        folder = OutputFolder(out)  # as the run that was waited for left it
+        made = tuple(folder.run["stages"])
+        plan = replace(_plan(folder.options, made), stages=made)  # without stages that an upgrade has brought
+        marked = mark(folder, plan)
         workers = cpu_cores() * (len(marked) > 20)
-        return _reported(
-            folder.path, update_some(folder, set(marked), plan, Execution(workers, say=say)), marked, workers
-        )
+        batch = update_some(folder, set(marked), plan, Execution(workers, say=say))
+        return _reported(folder.path, batch, marked, workers)
 
 
 def _reported(folder: Path, batch: Batch, ids: Sequence[str], workers: int) -> Analysis:

@@ -38,6 +38,8 @@ def make_plan(
             raise UsageError(f"{name} is a '{kind}' model, which this phonoflu does not know. Upgrade phonoflu.")
     settings = resolve(preset, {**overrides, **model_settings(names)})
     _check_stage_models(settings)
+    for sample in (name for name in settings["turns.interviewer"] if not Path(name).is_file()):
+        raise UsageError(f"The interviewer's sample {sample} does not exist. Check turns.interviewer.")
     compared = tuple(make_plan(other, {}) for other in dict.fromkeys(map(preset_name, compare)))
     plan = Plan(preset_name(preset), settings, choose_stages(preset, settings, stages), compared, addons)
     _check_addons(list(addons.values()), plan)

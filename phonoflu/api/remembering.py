@@ -83,9 +83,7 @@ def revise(options: Options, changes: Changes) -> Options:
             f"The study's model {lost[0]} is missing. Name its new place with --model, or add --unset models."
         )
     models = tuple(dict.fromkeys(map(portable_name, was.models if changes.models is None else changes.models)))
-    given = with_paths(
-        {setting_key(key): value for key, value in changes.settings.items()}, lambda path: str(absolute(path))
-    )
+    given = {setting_key(key): value for key, value in changes.settings.items()}
     implied = model_settings(models)
 
     # A remembered setting goes when its method does, and labels go with their tier.
@@ -99,7 +97,7 @@ def revise(options: Options, changes: Changes) -> Options:
         if str(given[key]).lower() not in (implied[key].lower(), str(resolve(preset).get(key)).lower()):
             raise UsageError(f"The study's model decides {key}. Add --unset models to go without it.")
     settings = {key: value for key, value in plan.settings.items() if value != usual[key] and key not in implied}
-    return Options(options.inputs, preset, compare, models, settings)
+    return Options(options.inputs, preset, compare, models, with_paths(settings, lambda path: str(absolute(path))))
 
 
 def _without(options: Options, key: str) -> Options:

@@ -19,6 +19,7 @@ from phonoflu.cli.settings import settings
 from phonoflu.cli.train_fillers import fillers
 from phonoflu.cli.train_glm import glm
 from phonoflu.cli.train_mistakes import mistakes
+from phonoflu.cli.voice import voice
 from phonoflu.support.errors import PhonofluError, UsageError
 from phonoflu.version import __version__
 
@@ -32,7 +33,7 @@ _ADVICE = {
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (analyze, accept, agree, report, export, settings, demo):
+for command in (analyze, accept, voice, agree, report, export, settings, demo):
     app.command()(command)
 app.add_typer(ratings.app, name="ratings")
 app.add_typer(praat.app, name="praat")

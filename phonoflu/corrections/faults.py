@@ -76,7 +76,7 @@ def check_against_speech(
         message = f"The tier '{tier.name}' is blank over speech at {_starts(blanks)}."
         yield Finding(message, sum(blank.duration for blank in blanks) > enough)
     if role == "words" and isinstance(tier, IntervalTier):
-        words = [word for word in tier.labelled if count_words(word.label) and containing(turns, sum(word[:2]) / 2)]
+        words = [word for word in tier.labelled if count_words(word.label) and containing(turns, word.middle)]
         if silent := [word for word in words if word.lasts(2 * SLIVER) and not within(speech, word)]:
             message = f"The tier '{tier.name}' has a word inside a silent pause at {_starts(silent)}."
             yield Finding(message, len(silent) > FALSIFYING_SHARE * len(words))

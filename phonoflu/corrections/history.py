@@ -31,6 +31,14 @@ class Check(NamedTuple):
         return tier.digest == self.digest or tier.digest in self.filled
 
 
+class VoiceChoice(NamedTuple):
+    """`times` at which the voice speaks in this `audio`, which outlast its label. `cell` is the table's at the time."""
+
+    cell: str
+    audio: str
+    times: Sequence[float]
+
+
 @dataclass
 class History:
     """The digests of every tier that phonoflu ever computed (`written`) or copied (`carried`) into a TextGrid, and of
@@ -38,7 +46,8 @@ class History:
 
     `borrowed` has the names that the user's own tiers held in the last run. `checks` is by stage, and so is
     `accepting`, the digests of tiers accepted since. `analysed` is the stretch of the last run; `outgrown` has earlier
-    stretches, each with the digests of the automatic tiers that were made for it.
+    stretches, each with the digests of the automatic tiers that were made for it. `voice` is a person's choice of
+    the voice to measure.
     """
 
     written: dict[str, list[str]] = field(default_factory=dict)
@@ -50,11 +59,12 @@ class History:
     accepting: dict[str, str] = field(default_factory=dict)
     analysed: Sequence[Interval] | None = None
     outgrown: list[Any] = field(default_factory=list)
+    voice: VoiceChoice | None = None
 
     def __post_init__(self) -> None:
         checks = {stage: Check(*check) for stage, check in self.checks.items()}
         self.checks = {stage: check._replace(stretch=as_spans(check.stretch)) for stage, check in checks.items()}
-        self.analysed = as_spans(self.analysed)
+        self.analysed, self.voice = as_spans(self.analysed), self.voice and VoiceChoice(*self.voice)
 
     def is_automatic(self, tier: Tier) -> bool:
         return tier.digest in self.written.get(AUTO_SUFFIX.sub("", tier.name), ())

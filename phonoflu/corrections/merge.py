@@ -41,7 +41,7 @@ class Merge:
         history: History,
         audio: str,
     ) -> None:
-        self.history, self._audio, self._stages = history, audio, list(stages)
+        self.history, self.audio, self._stages = history, audio, list(stages)
         self.unchecked: dict[str, list[Interval]] = {}
         self._seen = history.stretch_shown_by(output)
         self._left, self.notes = with_later_work(output, history)
@@ -77,7 +77,7 @@ class Merge:
         certain = known or accepting or shown_below is not None or check is not None
         if check and check.name == tier.name and check.is_of(tier):
             if accepting:
-                check = Check(tier.name, tier.digest, check.state, self._audio, self._stretch(tier, check))
+                check = Check(tier.name, tier.digest, check.state, self.audio, self._stretch(tier, check))
             elif check.stretch is None:
                 check = check._replace(stretch=self._stretch(tier, None))
         else:
@@ -90,7 +90,7 @@ class Merge:
             same = history.is_automatic(tier) or (shown_below and shown_below.digest == tier.digest)
             rival = self._kept.get(check.digest) if check and not shown_below else None
             stretch = self._stretch(tier, check if shown_below else None)
-            check = Check(tier.name, tier.digest, "accepted" if same else "corrected", self._audio, stretch)
+            check = Check(tier.name, tier.digest, "accepted" if same else "corrected", self.audio, stretch)
         history.checks[stage] = check
         self._held[stage] = _Held(
             replace(self._kept.get(check.digest, tier), name=tier.name) if check.filled else tier, certain, rival
@@ -108,6 +108,10 @@ class Merge:
                 f"{stage} held an automatic result of an earlier run, and was renewed. "
                 "To keep such a tier, accept it before running again."
             )
+
+    def checked_tiers(self, stages: Iterable[str]) -> list[Tier]:
+        """The tiers that are surely a person's, among those of these stages that are not yet settled."""
+        return [held.tier for stage in stages if (held := self._held.get(stage)) and held.certain]
 
     def start(self, analysed: Sequence[Interval]) -> None:
         """Name the stretch that this run analyses. It is also that of a check whose own is not known."""
@@ -144,7 +148,7 @@ class Merge:
 
     def _place_checked(self, stage: str, tier: Tier, fresh: Tier | None) -> Tier:
         check = self.history.checks[stage]._replace(name=tier.name)
-        if check.audio != self._audio:
+        if check.audio != self.audio:
             self.notes.append(f"The audio has changed since {stage} was {check.state}: check that tier again.")
         self._checked.append(tier)
         if parts := unchecked(tier, check.stretch or (), self.history.analysed or ()):

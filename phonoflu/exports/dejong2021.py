@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from phonoflu.agreement.syllables import marked
-from phonoflu.annotation.spans import gaps, within
+from phonoflu.annotation.spans import within
 from phonoflu.annotation.textgrid import format_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier
-from phonoflu.exports.events import runs_by_turn
+from phonoflu.measures.counting import Events
 from phonoflu.measures.spread import ratio
 from phonoflu.networks.model_file import load_model
 from phonoflu.stages.fillers_glm import PUBLISHED, Formula
@@ -47,13 +47,15 @@ def summary_header(with_filled_pauses: bool) -> str:
 
 def _summary_cells(analysed: Analysed, nuclei: PointTier, phrases: IntervalTier) -> list[str]:
     """With the scripts' own denominators, whatever the preset's are."""
-    whole, turns = Interval(analysed.grid.start, analysed.grid.end), runs_by_turn(analysed, phrases.labelled)
-    count, phonation = len(nuclei.items), sum(run.duration for runs in turns for run in runs)
-    duration = sum(turn.duration for turn in within(analysed.result.turns or [whole], whole))
+    events, min_pause = Events.of(analysed.tiers), analysed.result.settings["phrases.min_pause"]
+    turns = within(analysed.turns, Interval(analysed.grid.start, analysed.grid.end))
+    speech = [within(phrases.labelled, turn) for turn in turns]
+    count, phonation = len(nuclei.items), sum(run.duration for part in speech for run in events.runs(part, min_pause))
+    duration = sum(map(events.length, turns))
     return [
         re.sub(r"[^\w+\-\x80-\U0010ffff]", "_", analysed.result.id),  # as Praat names an object
         str(count),
-        str(sum(len(gaps(runs)) for runs in turns)),
+        str(sum(len(events.pauses(part, min_pause)) for part in speech)),
         *(fixed(value, 2) for value in (duration, phonation, ratio(count, duration), ratio(count, phonation))),
         fixed(ratio(phonation, count), 3),
     ]

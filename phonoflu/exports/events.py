@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from phonoflu.acoustics import vowels
-from phonoflu.annotation.spans import bridged, gaps, within
+from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Interval, PointTier, Tier, fold
+from phonoflu.measures.counting import Events
 from phonoflu.stages.registry import STAGES
 from phonoflu.study.analysed import Analysed
 
@@ -13,7 +14,7 @@ COLUMNS = ("id", "event", "tier", "origin", "start_s", "end_s", "duration_s", "l
 
 
 def event_rows(analysed: Analysed, *, acoustics: bool = True) -> Iterator[dict[str, Any]]:
-    """The events that the measures count, by kind; then those of every other tier, as `other`."""
+    """The events that the measures count, by kind; then those of other voices and other tiers, as `other`."""
     result = analysed.result
 
     def rows(event: str, tier: str, spans: Sequence[Interval]) -> Iterator[dict[str, Any]]:
@@ -21,7 +22,7 @@ def event_rows(analysed: Analysed, *, acoustics: bool = True) -> Iterator[dict[s
         for start, end, label in spans:
             yield {
                 "id": result.id,
-                "event": "silent_break" if event == "pseudo_syllable" and fold(label) == "break" else event,
+                "event": event,
                 "tier": tier,
                 "origin": made_by,
                 "start_s": round(start, 6),
@@ -31,25 +32,33 @@ def event_rows(analysed: Analysed, *, acoustics: bool = True) -> Iterator[dict[s
                 "confidence": round(scores[start, end], 4) if (start, end) in scores else None,
             }
 
-    for stage in result.roles:
-        if tier := analysed.points(stage) if stage == "nuclei" else analysed.intervals(stage):
-            found = rows((stage in STAGES and STAGES[stage].event) or stage, tier.name, _spans(tier))
-            if stage == "filled_pauses" and acoustics and _spans(tier):
-                found = _with_columns(found, analysed.measure(vowels.vowel_acoustics, tier))
-            yield from found
-            if stage == "phrases":
-                pauses = [pause for runs in runs_by_turn(analysed, _spans(tier)) for pause in gaps(runs)]
-                yield from rows("silent_pause", tier.name, pauses)
+    events, settings = Events.of(analysed.tiers), result.settings
+    gaps = {
+        "phrases": ("silent_pause", "", settings["phrases.min_pause"]),
+        "pseudo_syllables": ("silent_break", "break", settings["pseudo_syllables.min_break"]),
+    }
+    counted = set()
+    for stage, tier in analysed.tiers.items():
+        spans = [span for span in _spans(tier) if stage != "pseudo_syllables" or fold(span.label) != "break"]
+        found = rows((stage in STAGES and STAGES[stage].event) or stage, tier.name, spans)
+        if stage == "filled_pauses" and acoustics and spans:
+            found = _with_columns(found, analysed.measure(vowels.vowel_acoustics, tier))
+        yield from found
+        counted |= {(tier.name, span.start) for span in spans}
+        if stage in gaps:
+            event, label, shortest = gaps[stage]
+            for turn in analysed.turns:
+                pauses = events.pauses(within(spans, turn), shortest)
+                for row, length in zip(rows(event, tier.name, list(pauses)), pauses.values(), strict=True):
+                    yield row | {"duration_s": round(length, 6), "label": label}
     for other in analysed.grid.tiers:
         if other.name not in result.roles.values():
             yield from rows("other", other.name, _spans(other))
-
-
-def runs_by_turn(analysed: Analysed, phrases: Sequence[Interval]) -> list[list[Interval]]:
-    """The stretches of speech between the silent pauses. The gap between two turns is no pause."""
-    turns = analysed.result.turns
-    spans = [Interval(analysed.grid.start, analysed.grid.end)] if turns is None else turns
-    return [bridged(within(phrases, span), analysed.result.settings["phrases.min_pause"]) for span in spans]
+        elif result.heard is not None:
+            theirs = [
+                span for span in _spans(other) if (other.name, span.start) not in counted and span.label != "break"
+            ]
+            yield from rows("other", other.name, theirs)
 
 
 def _spans(tier: Tier) -> list[Interval]:

@@ -9,8 +9,8 @@ from phonoflu.measures.spread import Spread, Tally, ratio
 
 
 class Measure(NamedTuple):
-    """`compute` gets the parts of a tally that are named in `parts`. `raw` marks a count or a duration, which grows
-    with the recording.
+    """`compute` gets the parts of a tally that are named in `parts`. `raw` marks a count or a duration, which says
+    more of the recording or the task than of the speaker.
 
     `zero_as_predictor` marks a statistic of pauses that is undefined when there are too few. A regression takes it
     as 0, or it would drop the most fluent speech.
@@ -68,7 +68,8 @@ def _clause_pauses(place: str, where: str) -> list[Measure]:
 GROUPS: dict[str, list[Measure]] = {
     "Counts and durations": [
         _time("duration_s", "the recording, or the parts of it that were selected", "duration"),
-        _time("total_time_s", "first to last speech; all of duration_s if measures.time is `recording`", "time"),
+        _time("total_time_s", "first to last speech in each turn, less laughs and coughs; all of each turn if "
+              "measures.time is `recording`", "time"),
         _time("phonation_time_s", "summed length of the phrases, filled pauses included", "runs"),
         _count("n_phrases", "stretches of speech between silent pauses", "runs"),
         _count("n_syllables", "nuclei, those of filled pauses included", "syllables"),
@@ -106,12 +107,16 @@ GROUPS: dict[str, list[Measure]] = {
                 ("fillers", "runs"), lambda fillers, runs: ratio(fillers.total, runs.total)),
         _pause_length("mean_filled_pause_s", "filled_pause_time_s / n_filled_pauses", "fillers", _mean),
     ],
+    "Turn-taking": [
+        Measure("mean_latency_s", "s", "mean time from the end of another's turn to this voice's first sound",
+                ("latencies",), _mean, raw=True),
+    ],
     "Pauses by clause, with `--use clauses=TIER`": [
         *_clause_pauses("mid", "inside a clause, more than 50 ms from both of its edges"),
         *_clause_pauses("end", "that are not mid-clause"),
     ],
     "Fontan et al. (2018)": [
-        _time("segment_time_s", "first to last pseudo-syllable; all of duration_s if measures.time is `recording`",
+        _time("segment_time_s", "as total_time_s, from first to last pseudo-syllable",
               "unit_time"),
         _count("n_segments", "segments within segment_time_s, silent ones included", "segments"),
         _rate("segment_rate", "segments/s", "n_segments / segment_time_s", "segments", "unit_time"),

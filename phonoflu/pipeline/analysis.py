@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Tier
+from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Tier, fold
 from phonoflu.corrections.history import History
 from phonoflu.corrections.merge import Merge
-from phonoflu.pipeline import roles
+from phonoflu.pipeline import format1, roles
 from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.graph import Graph
 from phonoflu.pipeline.measuring import measure
@@ -34,7 +34,7 @@ def analyze_recording(
 ) -> Grid:
     """Fill in `record` and return the new TextGrid. `own` is the user's; `output` is the last run's, as edited."""
     merge = start_merge(plan, record, own, output)
-    record.turns = roles.select_turns(merge.people, plan.settings)
+    record.turns = selected_turns(merge, plan, join=plan.has_voices)
     graph = Graph(plan, *audio_source(plan, open_audio, record.audio_digest, record.turns), cache)
     info = graph.info
     measure_recording(graph, merge, record, columns or {})
@@ -49,7 +49,21 @@ def analyze_recording(
 
 def start_merge(plan: Plan, record: Record, own: Grid | None, output: Grid | None) -> Merge:
     earlier, given = (grid.tiers if grid else () for grid in (output, own))
-    return Merge(earlier, given, plan.tier_names, record.history, record.audio_digest)
+    history, names = record.history, {tier.name for tier in earlier}
+    if history.written:  # a tier that had a stage's name before there was such a stage stays the user's
+        theirs = names.intersection(plan.stages).difference(format1.STAGES, history.written, history.checks)
+        history.borrowed = sorted({*history.borrowed, *theirs})
+    stages = list(plan.tier_names)
+    if fold(plan.settings["use.turns"]) == "turns" and "turns" in history.written and "turns" not in history.borrowed:
+        # Our own turns now select the speech, so they must stay as they are.
+        stages.append("turns")
+        if "turns" not in history.checks:
+            history.accepting |= {tier.name: tier.digest for tier in earlier if tier.name == "turns"}
+    return Merge(earlier, given, stages, history, record.audio_digest)
+
+
+def selected_turns(merge: Merge, plan: Plan, *, join: bool) -> list[Interval] | None:
+    return roles.select_turns([*merge.people, *merge.checked_tiers(["turns"])], plan.settings, join=join)
 
 
 def measure_recording(graph: Graph, merge: Merge, record: Record, columns: Mapping[str, str]) -> None:
@@ -88,7 +102,7 @@ def audio_options(settings: Mapping[str, Any], turns: Sequence[Interval] | None)
 
 def audio_source(
     plan: Plan, open_audio: OpenAudio, audio: str, turns: Sequence[Interval] | None
-) -> tuple[Callable[[], Audio], str]:
+) -> tuple[OpenAudio, str]:
     """A way to open the audio as the stages see it, and a key for what that gives."""
     options = audio_options(plan.settings, turns)
     return partial(open_audio, **options), digest(audio, plan.method_keys["decoding"], options)

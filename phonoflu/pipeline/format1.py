@@ -5,6 +5,7 @@ from typing import Any
 
 from phonoflu.pipeline.provenance import Origin
 
+STAGES = ("phrases", "nuclei", "syllables", "filled_pauses", "segments", "pseudo_syllables")
 SHIPPED = {
     "english-l2": "dd096bb8fa703fcb0516247ca79a6818384e26a333c3d9eb7118c7164c01ba13",
     "fillers": "582ece8808b39c33d6dbdb50c70fb5689171e9db408f84e2439130b81df17833",

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from phonoflu.acoustics.audio import Audio
+from phonoflu.acoustics.encoder import expect_head
 from phonoflu.acoustics.overview import overview
 from phonoflu.annotation.spans import common, containing, gaps
 from phonoflu.annotation.textgrid import as_written
@@ -15,10 +16,12 @@ from phonoflu.measures.catalog import compute_measures
 from phonoflu.measures.counting import Events, events_of, tally_turn
 from phonoflu.measures.formant_slopes import tally_slopes
 from phonoflu.measures.spread import Spread, pool
+from phonoflu.networks.heads import CLASSES
 from phonoflu.pipeline.addon import ModelResult
 from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.plan import SHORT_PAUSES, Plan, choose_stages, stage_of
 from phonoflu.pipeline.settings import Settings, resolve
+from phonoflu.stages.turns_roles import Voice, describe_voices
 from phonoflu.support.errors import UnavailableError
 
 
@@ -40,12 +43,16 @@ class AudioInfo(NamedTuple):
 class Graph:
     """`audio_key` identifies what `open_audio` gives: the file, its channel and its turns."""
 
-    def __init__(self, plan: Plan, open_audio: Callable[[], Audio], audio_key: str, cache: Cache) -> None:
+    def __init__(self, plan: Plan, open_audio: Callable[..., Audio], audio_key: str, cache: Cache) -> None:
         self.plan, self._open_audio, self._audio_key, self._cache = plan, open_audio, audio_key, cache
 
     @cached_property
     def audio(self) -> Audio:
-        return self._open_audio()
+        audio = self._open_audio()
+        for stage in self.plan.stages:  # so that the encoder's one pass serves them all
+            if (kind := self.plan.method(stage).model_kind) in CLASSES:
+                expect_head(audio, self.plan.options(stage)["model"], kind)
+        return audio
 
     @cached_property
     def info(self) -> AudioInfo:
@@ -81,33 +88,42 @@ class Graph:
         short = [gap._replace(label="pause") for gap in gaps(finer.labelled) if not gap.lasts(rules.min_pause)]
         return as_written(IntervalTier(SHORT_PAUSES, short), self.info.start, self.info.end)
 
-    def tallies(self, tiers: Mapping[str, Tier]) -> list[dict[str, Spread]]:
-        """What was counted in each turn."""
-        events = Events.of(tiers)
-        tallies = [tally_turn(events, turn, self.plan.rules) for turn in self.info.turns]
-        if isinstance(units := tiers.get("pseudo_syllables"), IntervalTier):
-            for tally, more in zip(tallies, self._slopes(units), strict=True):
-                tally |= {name: Spread(*spread) for name, spread in more.items()}
-        return tallies
+    def slopes(self, tiers: Mapping[str, Tier], groups: Sequence[Sequence[Interval]]) -> list[dict[str, Spread]]:
+        """The tallies of the formants' slopes, for each group of spans."""
+        if not isinstance(units := tiers.get("pseudo_syllables"), IntervalTier):
+            return [{} for _ in groups]
+        return [{name: Spread(*spread) for name, spread in tally.items()} for tally in self._slopes(units, groups)]
 
-    def _slopes(self, units: IntervalTier) -> list[dict[str, Any]]:
+    def _slopes(self, units: IntervalTier, groups: Sequence[Sequence[Interval]]) -> list[dict[str, Any]]:
         ceiling = self.plan.settings["measures.formant_ceiling"]
         return self._cache.get(
             "formants",
-            (self._audio_key, self.plan.method_keys["formant_slopes"], ceiling, units.digest),
-            lambda: tally_slopes(self.audio, events_of("pseudo_syllables", units), ceiling),
+            (self._audio_key, self.plan.method_keys["formant_slopes"], ceiling, units.digest, groups),
+            lambda: tally_slopes(self.audio, events_of("pseudo_syllables", units), ceiling, groups),
         )
 
-    def apply(self, model: str, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
-        """Apply one of the plan's addons."""
+    def voices(self, speech: Sequence[Interval]) -> dict[str, Voice]:
+        """How loud each voice of this labelled speech is, and whether it is an interviewer's."""
+        options, tier = self.plan.options("turns"), IntervalTier("turns", speech)
+        described = self._cache.get(
+            "voices",
+            (self._audio_key, self.plan.method_keys["turns"], tier.digest),
+            lambda: describe_voices(self.audio, tier, tier, interviewer=options["interviewer"], model=options["model"]),
+        )
+        return {label: Voice(*voice) for label, voice in described.items()}
+
+    def apply(
+        self, model: str, tiers: Mapping[str, Tier], measures: Mapping[str, float], heard: Sequence[Interval] | None
+    ) -> ModelResult:
+        """Apply one of the plan's addons: to the parts that are `heard`, if that is not all."""
         addon = self.plan.addons[model]
 
         def compute() -> list[Any]:
             self._require(model)
-            result = addon(self.audio, tiers, measures)
+            result = addon(self.audio if heard is None else self._open_audio(turns=heard), tiers, measures)
             return [dict(result.values), result.tier and _to_json(self._in_turns(result.tier)), result.note]
 
-        key = (self._audio_key, self.plan.method_keys[model], _digests(tiers), measures)
+        key = (self._audio_key, self.plan.method_keys[model], _digests(tiers), measures, heard)
         return self._model_result(model, self._cache.get("model", key, compute))
 
     def _model_result(self, model: str, cached: list[Any]) -> ModelResult:
@@ -146,11 +162,13 @@ def _to_json(tier: Tier) -> list[Any]:
 def analyze_audio(
     audio: Audio, settings: Settings | None = None, stages: Sequence[str] = ()
 ) -> tuple[dict[str, Tier], dict[str, float]]:
-    """The automatic tiers, by stage, and the measures of audio in memory. Without `stages`, the default's run."""
+    """The automatic tiers, by stage, and the measures of all voices together. Without `stages`, the default's run."""
     settings = settings or resolve()
     plan = Plan("default", settings, choose_stages("default", settings, stages))
     graph = Graph(plan, lambda: audio, "", Cache())
     tiers: dict[str, Tier] = {}
     for stage in dict.fromkeys([*plan.inputs, *plan.tier_names]):
         tiers[stage] = graph.run(stage, tiers | {name + AUTO: tier for name, tier in tiers.items()})
-    return tiers, compute_measures(pool(graph.tallies(tiers)), plan.rules.thresholds)
+    events, (slopes,) = Events.of(tiers), graph.slopes(tiers, [audio.turns])
+    tally = {**pool([tally_turn(events, turn, plan.rules) for turn in audio.turns]), **slopes}
+    return tiers, compute_measures(tally, plan.rules.thresholds)

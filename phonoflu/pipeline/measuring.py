@@ -1,16 +1,17 @@
 """From the tiers in effect to one recording's outcome: its status, measures and messages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier, fold
+from phonoflu.annotation.tiers import IntervalTier, PointTier, Tier, fold
 from phonoflu.corrections.faults import check_against_speech
 from phonoflu.corrections.inconsistencies import find_inconsistencies
 from phonoflu.measures.catalog import compute_measures
 from phonoflu.measures.counting import events_of
 from phonoflu.measures.labels import tally_labels
-from phonoflu.measures.spread import Spread, pool
+from phonoflu.measures.spread import Spread
 from phonoflu.pipeline import roles
 from phonoflu.pipeline.record import Outcome
+from phonoflu.pipeline.speech import Speech, found_speech, selected_speech
 from phonoflu.pipeline.staging import Staging
 from phonoflu.stages.registry import STAGES
 from phonoflu.support.errors import UnavailableError
@@ -39,12 +40,24 @@ def measure(staging: Staging, columns: Mapping[str, str]) -> Outcome:
         return _without_measures(outcome, "too_short", f"Too short to analyse: {selected:.3f} s.")
     if not _has_speech(staging):
         return _without_measures(outcome, "no_speech", "No speech was found.")
-    _count(staging, columns)
-    by_hand = {stage for stage, state in outcome.checked.items() if state != "accepted"}
-    before = staging.as_untouched("nuclei") if outcome.checked.get("phrases") == "corrected" else None
-    outcome.notes += find_inconsistencies(staging.tiers, by_hand, turns, staging.plan.rules.min_pause, before)
+    stated = roles.stated_word_count(columns, staging.plan.settings)
+    tiers = staging.tiers | _supplied(staging, has_word_count=stated is not None)
+    try:
+        speech = found_speech(staging, tiers, columns) if "turns" in staging.tiers else selected_speech(staging, tiers)
+    except UnavailableError as error:
+        staging.lack(str(error))
+        return outcome
+    if speech is None:
+        return _without_measures(outcome, "no_speech", "No speech lies in a labelled turn.")
+    _count(staging, speech, tiers, stated)
+    if "words" not in outcome.tally and (name := roles.misplaced_file_name(columns)):
+        outcome.notes.append(f"The column 'text' holds a file's name, {name}, so it gives no word count.")
+    untouched = staging.as_untouched("nuclei") if outcome.checked.get("phrases") == "corrected" else None
+    before = speech.only({"nuclei": untouched})["nuclei"] if untouched else None
+    own, min_pause = speech.only(staging.tiers), staging.plan.rules.min_pause
+    outcome.notes += find_inconsistencies(own, outcome.checked, speech.turns, min_pause, before)
     for model in staging.plan.addons:
-        _apply(staging, model)
+        _apply(staging, model, speech)
     return outcome
 
 
@@ -65,22 +78,19 @@ def _has_speech(staging: Staging) -> bool:
     return not isinstance(segments, IntervalTier) or len(segments.labelled) > len(staging.graph.info.turns)
 
 
-def _count(staging: Staging, columns: Mapping[str, str]) -> None:
-    outcome, settings, turns = staging.outcome, staging.plan.settings, staging.graph.info.turns
-    stated = roles.stated_word_count(columns, settings)
-    tiers = _trusted(staging, staging.tiers | _supplied(staging, has_word_count=stated is not None), turns)
-    tallies = staging.graph.tallies(tiers)
-    whole = dict(pool(tallies))
-    if stated is not None and "words" not in (*tiers, *staging.withheld):
-        whole["words"] = Spread(stated)
-    elif "words" not in whole and (name := roles.misplaced_file_name(columns)):
-        outcome.notes.append(f"The column 'text' holds a file's name, {name}, so it gives no word count.")
-    outcome.tallies = [[*turn, tally] for turn, tally in zip(turns, tallies, strict=True) if settings["use.turns"]]
-    outcome.tally = whole
-    outcome.measures = compute_measures(whole, staging.plan.rules.thresholds)
+def _count(staging: Staging, speech: Speech, tiers: Mapping[str, Tier], stated_words: int | None) -> None:
+    outcome, settings = staging.outcome, staging.plan.settings
+    for role, tier in tiers.items():  # the user's own tiers must fit the speech that is measured
+        if role != "phrases" and (role not in staging.tiers or outcome.checked.get(role) == "manual"):
+            staging.report(role, check_against_speech(role, tier, speech.only(tiers), speech.heard or speech.turns))
+    whole = speech.count(staging, {role: tier for role, tier in tiers.items() if role not in staging.withheld})
+    if stated_words is not None and "words" not in (*tiers, *staging.withheld):
+        whole["words"] = Spread(stated_words)
+    outcome.tally, outcome.heard = whole, speech.heard
+    outcome.measures = {**speech.columns, **compute_measures(whole, staging.plan.rules.thresholds)}
     for name in settings["use.events"]:
-        if tier := staging.used("events", name):
-            outcome.labels[name] = tally_labels(tier, turns)
+        if events := staging.used("events", name):
+            outcome.labels[name] = tally_labels(speech.only({"events": events})["events"], speech.turns)
 
 
 def _supplied(staging: Staging, *, has_word_count: bool) -> dict[str, Tier]:
@@ -93,19 +103,11 @@ def _supplied(staging: Staging, *, has_word_count: bool) -> dict[str, Tier]:
     return {role: tier for role, tier in supplied.items() if tier}
 
 
-def _trusted(staging: Staging, tiers: Mapping[str, Tier], turns: Sequence[Interval]) -> dict[str, Tier]:
-    """The tiers less those that would falsify a measure. The user's own must fit the speech that is measured."""
-    for role, tier in tiers.items():
-        if role != "phrases" and (role not in staging.tiers or staging.outcome.checked.get(role) == "manual"):
-            staging.report(role, check_against_speech(role, tier, tiers, turns))
-    return {role: tier for role, tier in tiers.items() if role not in staging.withheld}
-
-
-def _apply(staging: Staging, model: str) -> None:
+def _apply(staging: Staging, model: str, speech: Speech) -> None:
     addon, outcome = staging.plan.addons[model], staging.outcome
-    tiers = {tier.name: tier for tier in staging.merge.people} | staging.tiers
+    tiers = speech.only({tier.name: tier for tier in staging.merge.people} | staging.tiers)
     try:
-        result = staging.graph.apply(model, tiers, outcome.measures)
+        result = staging.graph.apply(model, tiers, outcome.measures, speech.heard)
     except UnavailableError as error:
         return staging.lack(str(error))
     outcome.measures = {**outcome.measures, **result.values}

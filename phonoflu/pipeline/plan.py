@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from phonoflu.annotation.tiers import IntervalTier, Tier
@@ -17,6 +18,7 @@ from phonoflu.stages.registry import STAGES
 from phonoflu.stages.stage import Method
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import unknown
+from phonoflu.support.files import file_digest
 
 SHORT_PAUSES = "short_pauses"
 """The tier that shows the pauses shorter than phrases.min_pause, when a lower threshold is asked for as well."""
@@ -51,6 +53,11 @@ class Plan:
     @property
     def rules(self) -> Rules:
         return counting_rules(self.settings)
+
+    @property
+    def has_voices(self) -> bool:
+        """Whether its rows say whose speech they measure, be that found or selected."""
+        return "turns" in self.stages or ("turns" in PRESETS[self.preset].stages and bool(self.settings["use.turns"]))
 
     @cached_property
     def inputs(self) -> dict[str, tuple[str, ...]]:
@@ -102,6 +109,8 @@ class Plan:
         keys = {}
         for step, origin in self.methods.items():
             options = self.options(step) if step in self.stages else {}
+            if samples := options.get("interviewer"):
+                options["interviewer"] = [file_digest(Path(sample)) for sample in samples]
             keys[step] = digest(origin._replace(model=""), {k: v for k, v in options.items() if k not in _PLACES})
         return keys
 

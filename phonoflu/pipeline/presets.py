@@ -16,7 +16,8 @@ _SEGMENT_PAPERS = Preset(
 )
 PRESETS = {
     "default": Preset(
-        ("phrases", "nuclei", "syllables", "filled_pauses", "segments", "pseudo_syllables"), {"phrases.min_pause": 0.25}
+        ("noises", "turns", "phrases", "nuclei", "syllables", "filled_pauses", "segments", "pseudo_syllables"),
+        {"phrases.min_pause": 0.25},
     ),
     "dejong2021": Preset(
         ("phrases", "nuclei", "syllables", "filled_pauses"),

@@ -16,6 +16,8 @@ class Outcome:
 
     `unchecked` has, for a checked stage, the parts of the analysed stretch in which it is automatic. `unmatched` has,
     by role, the `tier` that an optional role lacks, or the `labels` asked for that match none of those `present`.
+    `voices` has [voice, share, tally] for each voice. `heard` has the measured one's parts of the recording, if there
+    are others; with `is_guess`, nothing showed which to measure.
     """
 
     status: str = "failed"
@@ -28,6 +30,9 @@ class Outcome:
     labels: dict[str, dict[str, Any]] = field(default_factory=dict)
     unchecked: dict[str, list[Any]] = field(default_factory=dict)
     unmatched: dict[str, dict[str, Any]] = field(default_factory=dict)
+    voices: list[Any] = field(default_factory=list)
+    heard: list[Any] | None = None
+    is_guess: bool = False
 
 
 @dataclass

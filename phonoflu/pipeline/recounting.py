@@ -3,20 +3,21 @@
 That takes in corrections while the audio is out of reach, or after an upgrade that the study has not yet followed.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.annotation.tiers import Candidate, Grid, IntervalTier, Tier
+from phonoflu.annotation.tiers import Candidate, Grid, Interval, IntervalTier, Tier
 from phonoflu.corrections.history import AUTO, as_spans
-from phonoflu.pipeline import analysis, roles
+from phonoflu.pipeline import analysis
 from phonoflu.pipeline.addon import ModelResult
 from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.graph import AudioInfo, Graph
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import Record
+from phonoflu.stages.turns_roles import Voice
 from phonoflu.support.errors import UnavailableError
 
 
@@ -35,19 +36,18 @@ def recount_recording(
     merge = analysis.start_merge(plan, record, own, output)
     record.turns, record.compared = as_spans(earlier.turns), earlier.compared
     source = analysis.audio_source(plan, open_audio, record.audio_digest, record.turns)
-    graph = _StoredGraph(plan, *source, cache, earlier, output or Grid(0, 0))
+    graph = _StoredGraph(plan, *source, cache, (earlier, record), output or Grid(0, 0))
     analysis.measure_recording(graph, merge, record, columns)
     for preset, outcome in earlier.compared.items():
         tiers = (graph.stored(stage, f"{stage} ({preset})") for stage in outcome.roles)
         analysis.add_compared(preset, list(filter(None, tiers)), merge, record)
     inputs = {name for names in plan.inputs.values() for name in names}
-    changed = (stage for stage in inputs if stage in record.outcome.roles and graph.has_changed(stage, record))
-    selected = roles.select_turns(merge.people, plan.settings)
-    if any(changed) or _time(selected) != _time(record.turns):
+    selections = (_time(analysis.selected_turns(merge, plan, join=join)) for join in (True, False))  # as any release
+    if graph.changed & inputs or _time(record.turns) not in selections:
         record.outcome.notes.append(
             "The stored tiers were recounted. Run analyze for the others to follow your change."
         )
-    cache.keep_all_but("formants", "model")
+    cache.keep_all_but("formants", "voices", "model")
     record.computed = cache.computed
     return analysis.finish_merge(merge, record, plan.settings, [Grid(graph.info.start, graph.info.end), own, output])
 
@@ -60,10 +60,16 @@ class _StoredGraph(Graph):
     """It prefers what the last run left, in the TextGrid or in the cache, whatever the methods would give now."""
 
     def __init__(
-        self, plan: Plan, open_audio: Callable[[], Audio], key: str, cache: Cache, earlier: Record, grid: Grid
+        self,
+        plan: Plan,
+        open_audio: Callable[..., Audio],
+        key: str,
+        cache: Cache,
+        records: tuple[Record, Record],
+        grid: Grid,
     ) -> None:
         super().__init__(plan, open_audio, key, cache)
-        self._earlier, self._grid = earlier, grid
+        (self._earlier, self._record), self._grid = records, grid
 
     @cached_property
     def info(self) -> AudioInfo:
@@ -84,21 +90,34 @@ class _StoredGraph(Graph):
             tier = replace(tier, candidates=[Candidate(*each) for each in scores])
         return tier and replace(tier, name=name)
 
-    def has_changed(self, stage: str, record: Record) -> bool:
-        return _in_effect(stage, record) != _in_effect(stage, self._earlier)
-
-    def _slopes(self, units: IntervalTier) -> list[dict[str, Any]]:
+    def _slopes(self, units: IntervalTier, groups: Sequence[Sequence[Interval]]) -> list[dict[str, Any]]:
         stored = self._cache.earlier("formants")
-        is_same = units.digest == _in_effect("pseudo_syllables", self._earlier)
-        return self._cache.reuse("formants", 0) if stored and is_same else super()._slopes(units)
+        is_same = self.changed.isdisjoint(["pseudo_syllables", "turns"])
+        if stored and is_same and len(stored[0]) == len(groups):
+            return self._cache.reuse("formants", 0)
+        return super()._slopes(units, groups)
 
-    def apply(self, model: str, tiers: Mapping[str, Tier], measures: Mapping[str, float]) -> ModelResult:
-        stored, stages = self._cache.earlier("model"), [stage for stage in self.plan.stages if stage in tiers]
-        by_hand = [stage for stage, state in self._earlier.outcome.checked.items() if state == "manual"]
-        is_same = all(tiers[stage].digest == _in_effect(stage, self._earlier) for stage in {*stages} - {*by_hand})
-        if is_same and len(stored) == len(self.plan.addons):
+    def voices(self, speech: Sequence[Interval]) -> dict[str, Voice]:
+        if self._cache.earlier("voices") and "turns" not in self.changed:
+            return {label: Voice(*voice) for label, voice in self._cache.reuse("voices", 0).items()}
+        return super().voices(speech)
+
+    def apply(
+        self, model: str, tiers: Mapping[str, Tier], measures: Mapping[str, float], heard: Sequence[Interval] | None
+    ) -> ModelResult:
+        is_same = not self.changed and measures.get("measured_voice") == self._earlier.outcome.measures.get(
+            "measured_voice"
+        )
+        if is_same and len(self._cache.earlier("model")) == len(self.plan.addons):
             return self._model_result(model, self._cache.reuse("model", list(self.plan.addons).index(model)))
-        return super().apply(model, tiers, measures)
+        return super().apply(model, tiers, measures, heard)
+
+    @property
+    def changed(self) -> set[str]:
+        """The stages whose tier in effect is another than at the earlier run."""
+        return {
+            stage for stage in self.plan.stages if _in_effect(stage, self._record) != _in_effect(stage, self._earlier)
+        }
 
 
 def _in_effect(stage: str, record: Record) -> str:

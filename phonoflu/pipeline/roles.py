@@ -9,6 +9,7 @@ from dataclasses import replace
 from phonoflu.annotation.spans import by_floor_holder, within
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Point, PointTier, Tier, fold
 from phonoflu.corpus.tables import find_column, parse_number
+from phonoflu.measures.voices import joined_turns
 from phonoflu.pipeline.settings import Settings
 from phonoflu.stages.registry import STAGES
 from phonoflu.support.digests import digest
@@ -48,16 +49,24 @@ def labels_on(tier: Tier) -> list[str]:
     return [label for label, _ in counts.most_common() if label]
 
 
-def select_turns(people: Sequence[Tier], settings: Settings) -> list[Interval] | None:
-    """The stretches to analyse, or None for the whole recording."""
+def select_turns(people: Sequence[Tier], settings: Settings, *, join: bool) -> list[Interval] | None:
+    """The stretches to analyse, or None for the whole recording. With `join`, a speaker's pauses end no turn."""
     name, start, end = settings["use.turns"], settings["audio.start"], settings["audio.end"]
     window = Interval(start or -1e9, end or 1e9)
     if not name:
         return [window] if start or end else None
-    tier = tier_for("turns", name, people, settings)
-    if not isinstance(tier, IntervalTier):
+    if not (given := Grid(0, 0, people).find(name)):
         raise InputError(f"{missing_tier(name, people)} {STAGES['turns'].otherwise}")
-    return within(by_floor_holder(tier.labelled), window)
+    turns = everyones_turns(given, settings["labels.turns"])
+    is_selected = one_of(settings["labels.turns"] or [turn.label for turn in turns])
+    chosen = (turn for turn in (joined_turns(turns) if join else turns) if is_selected(turn.label))
+    return within(by_floor_holder(chosen), window)
+
+
+def everyones_turns(tier: Tier, labels: Sequence[str] = ()) -> list[Interval]:
+    """A user's turns, without the marks for silence unless `labels` asks for those."""
+    tiers = (in_role("turns", tier, wanted) for wanted in ((), labels))
+    return sorted({turn for each in tiers if isinstance(each, IntervalTier) for turn in each.labelled})
 
 
 def measured_digest(tiers: Sequence[Tier], in_effect: Mapping[str, str], settings: Settings) -> str:

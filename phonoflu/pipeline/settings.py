@@ -46,6 +46,12 @@ GENERAL = {
     "measures.pause_thresholds": Setting(
         [], list[Annotated[float, Range(0.05, 60)]], "Further minimum pauses in seconds, each with its own columns."
     ),
+    "measures.backchannel": Setting(
+        1.0, Annotated[float, Range(0, 60)], "Another voice that speaks for less than these seconds ends no turn."
+    ),
+    "turns.measured": Setting(
+        "auto", Literal["auto", "most"], "If it is not clear whom to measure: ask (auto), or take who speaks most."
+    ),
     "measures.text": Setting("", str, "The text that everyone read, for the word count."),
     "measures.formant_ceiling": Setting(5500.0, Annotated[float, Range(3000, 8000)], "In Hz, for the formant slopes."),
     "encoder.folder": Setting("", str, "A folder that holds the speech encoder, in place of the download."),
@@ -99,7 +105,7 @@ def every_setting() -> list[str]:
 
 
 def is_path(key: str) -> bool:
-    return key.endswith((".model", ".folder"))
+    return key.endswith((".model", ".folder", ".interviewer"))
 
 
 def setting_key(typed: str) -> str:

@@ -1,6 +1,6 @@
 """Finding the tier in effect for each stage of one recording: the automatic one, a correction, or the user's own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -9,6 +9,7 @@ from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Tier
 from phonoflu.corrections.faults import Finding, check_items, check_length
 from phonoflu.corrections.history import AUTO
 from phonoflu.corrections.merge import Merge
+from phonoflu.corrections.precedence import giving_way
 from phonoflu.pipeline import roles
 from phonoflu.pipeline.graph import Graph
 from phonoflu.pipeline.plan import stage_of
@@ -52,6 +53,7 @@ class Staging:
         problem = ""
         try:
             fresh = self.graph.run(stage, self.tiers | self._automatic) if can_run else kind(stage)
+            fresh = giving_way(fresh, self._checked(STAGES[stage].yields_to if stage in STAGES else ()))
             self._automatic[stage + AUTO] = fresh
         except UnavailableError as error:
             problem = str(error)
@@ -71,6 +73,14 @@ class Staging:
                 self.tiers[stage] = fresh  # for the later stages to build on
             if stage in self.merge.history.borrowed:
                 outcome.notes.append(f"Your tier '{stage}' is not measured. To measure it, add --use {stage}={stage}.")
+
+    def _checked(self, stages: Sequence[str]) -> list[Tier]:
+        """People's tiers for stages that are still to run."""
+        settings, found = self.plan.settings, self.merge.checked_tiers(stages)
+        for stage in (stage for stage in stages if settings[f"use.{stage}"]):
+            with suppress(InputError):  # that is reported in the stage's turn
+                found += filter(None, [roles.tier_for(stage, settings[f"use.{stage}"], self.merge.people, settings)])
+        return found
 
     def settle(self, stage: str, fresh: Tier | None) -> Tier | None:
         tier, automatic = self.merge.settle(stage, fresh, partial(self.as_untouched, stage))
@@ -101,7 +111,9 @@ class Staging:
         ours = (tier for stage, tier in self.tiers.items() if role == "events" and tier.name == stage)
         labels, info = self.plan.settings[f"labels.{role}"], self.graph.info
         try:
-            given = Grid(0, 0, [*self.merge.people, *ours]).find(name)
+            given = Grid(0, 0, [*self.merge.people, *self.merge.checked_tiers([role] * (role == "turns")), *ours]).find(
+                name
+            )
             tier = given and roles.in_role(role, given, labels)
         except InputError as error:
             self.report(role, [Finding(str(error), falsifies=True)])

@@ -41,13 +41,17 @@ def _analyse_selection(stem: Path, name: str, preset: str, language: str, settin
     with temporary_folder() as scratch:
         audio, out = Path(scratch, "sound.wav"), Path(scratch, "out")
         shutil.move(file_at(stem, "wav"), audio)
-        use = {}
+        use, options = {}, _options(preset, language, settings, model)
         if file_at(stem, "TextGrid").exists():
             given, stages = read_textgrid(file_at(stem, "TextGrid")), PRESETS[preset_name(preset)].stages
             use = {stage: stage for stage in stages if any(tier.name == stage for tier in given.tiers)}
             tiers = [tier for tier in given.tiers if tier.name not in (stage + AUTO for stage in use)]
+            if use.pop("turns", None):  # --use would select the speech
+                ours = None if "use.turns" in options["settings"] else _our_turns(given)
+                tiers = [tier for tier in tiers if tier is not ours]
+                if ours:
+                    write_textgrid(replace(given, tiers=[ours]), out / "sound.TextGrid")
             write_textgrid(replace(given, tiers=tiers), audio.with_suffix(".TextGrid"))
-        options = _options(preset, language, settings, model)
         options["settings"] = {f"use.{stage}": tier for stage, tier in use.items()} | options["settings"]
         analysis = api.analyze(audio, out, **options)
         row = analysis.rows[0] | {"id": name}
@@ -56,6 +60,15 @@ def _analyse_selection(stem: Path, name: str, preset: str, language: str, settin
         write_for_praat(file_at(stem, "reply.TextGrid"), format_textgrid(read_textgrid(out / "sound.TextGrid")))
     _write_measures(stem, analysis.columns, [row])
     return {"message": row["message"]}
+
+
+def _our_turns(grid: Grid) -> Tier | None:
+    """The tier `turns` if an analysis made it, however it has been corrected since."""
+    tier, names = next(tier for tier in grid.tiers if tier.name == "turns"), {tier.name for tier in grid.tiers}
+    is_ours = any(re.fullmatch(r"S\d", item.label) for item in tier.items) or (
+        "noises" in names and "turns" + AUTO not in names
+    )
+    return tier if is_ours else None
 
 
 def _analyse_folder(stem: Path, recordings: str, out: str, *choices: str) -> Reply:

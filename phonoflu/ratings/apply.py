@@ -129,6 +129,6 @@ class _Scoring:
 
     def __call__(self, result: Result) -> ModelResult | str:
         try:
-            return self.scorer(result.open_audio(), stage_tiers(result), result.measures)
+            return self.scorer(result.open_audio(result.heard), stage_tiers(result), result.measures)
         except InputError as error:
             return str(error)

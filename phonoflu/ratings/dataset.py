@@ -157,7 +157,15 @@ def load_dataset(out: str | Path, target: Target, group: str | None = None) -> D
 
 def table_of(results: Iterable[Result]) -> pd.DataFrame:
     """The user's columns and the measures, by id."""
-    rows = [{"id": each.id, "status": each.status, **each.columns, **each.measures} for each in results]
+    rows = [
+        {
+            "id": each.id,
+            "status": each.status + ", with no voice chosen" * each.is_guess,
+            **each.columns,
+            **each.measures,
+        }
+        for each in results
+    ]
     return pd.DataFrame(rows).set_index("id")
 
 

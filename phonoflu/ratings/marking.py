@@ -26,7 +26,7 @@ def mark_windows(out: str | Path, *, window: float = 5.0, shift: float = 0.0) ->
     for result in (each for each in folder.results() if each.status in USABLE):
         try:
             stages = stage_tiers(result)
-            start, end = next(tier.domain for tier in stages.values() if tier.domain)
+            start, end = next(tier.domain for tier in result.tiers().values() if tier.domain)
         except InputError as error:
             notes.append(f"{result.id}: {error}")
             continue

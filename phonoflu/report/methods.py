@@ -32,7 +32,7 @@ REFERENCES = {
 
 def describe_methods(folder: OutputFolder, results: Sequence[Result]) -> dict[str, Any]:
     """The paragraph (`methods`), and the `references` that it cites."""
-    paragraph = " ".join(_sentences(folder, results))
+    paragraph = " ".join(filter(None, _sentences(folder, results)))
     return {"methods": paragraph, "references": [text for key, text in REFERENCES.items() if key in paragraph]}
 
 
@@ -52,6 +52,14 @@ def _sentences(folder: OutputFolder, results: Sequence[Result]) -> Iterator[str]
             sentence = method_of(stage, settings).description
             values = ", ".join(_values(stage, settings))
             yield f"{sentence}{f', with {values}' if values else ''}."
+    if "turns" in stages:
+        several = sum(result.measures.get("n_speakers", 1) > 1 for result in results)
+        yield (
+            f"In the {several:,} recording{'s' * (several != 1)} with several voices, one voice was measured; a gap in "
+            f"which others spoke for {settings['measures.backchannel']:g} s or more was not a pause."
+        ) * bool(several)
+    if "noises" in stages:
+        yield "Laughs and coughs counted neither as speech nor as pause."
     if "phrases" in stages:
         thresholds = [settings["phrases.min_pause"], *settings["measures.pause_thresholds"]]
         first, *others = (f"{1000 * threshold:g} ms" for threshold in thresholds)
@@ -88,8 +96,12 @@ def _values(stage: str, settings: Mapping[str, Any]) -> Iterator[str]:
     if method == "glm" and not settings["filled_pauses.model"]:
         keys.append("language")
     for key in keys:
-        if (value := settings[key]) not in ("", "none"):
-            shown = f"{value:g}" if isinstance(value, float) else PurePath(str(value)).name
+        if (value := settings[key]) not in ("", "none", []):
+            shown = (
+                f"{value:g}"
+                if isinstance(value, float)
+                else " and ".join(PurePath(str(each)).name for each in (value if isinstance(value, list) else [value]))
+            )
             yield f"{key.rpartition('.')[2]} = {shown}"
 
 

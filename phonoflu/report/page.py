@@ -119,7 +119,13 @@ def _columns(results: Sequence[Result]) -> list[dict[str, Any]]:
     for name in names:
         cells = [one.measures.get(name) for one in results]
         if str in set(map(type, cells)):
-            columns.append({"name": name, "main": True, "values": [str(cell or "") for cell in cells]})
+            columns.append(
+                {
+                    "name": name,
+                    "main": len(set(cells)) > 1 or name != "measured_voice",
+                    "values": [str(cell or "") for cell in cells],
+                }
+            )
             continue
         values = [value if math.isfinite(value) else None for value in np.array(cells, float).round(4).tolist()]
         if any(value is not None for value in values):

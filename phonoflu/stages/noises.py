@@ -73,4 +73,5 @@ STAGE = Stage(
         )
     },
     event="noise",
+    yields_to=("phrases", "nuclei", "syllables", "filled_pauses"),
 )

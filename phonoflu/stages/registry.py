@@ -5,6 +5,7 @@ from importlib import import_module
 from phonoflu.stages.stage import Stage
 
 _MODULES = (
+    "noises",
     "turns",
     "phrases",
     "nuclei",

@@ -44,7 +44,8 @@ class Stage:
 
     `event` is what events.csv calls one item. `silence` has the labels that count as blank on a user's tier, and
     `otherwise` says what happens if that tier is missing. With `selects`, such a tier chooses the speech to analyse,
-    and the stage does not run. With `optional`, only some of a study's recordings need have one.
+    and the stage does not run. With `optional`, only some of a study's recordings need have one. The automatic result
+    never lies over an event that a person has checked in one of the stages that it `yields_to`.
     """
 
     name: str
@@ -55,6 +56,7 @@ class Stage:
     otherwise: str = "The automatic result is used."
     selects: bool = False
     optional: bool = False
+    yields_to: tuple[str, ...] = ()
 
     def settings(self, method: str) -> dict[str, inspect.Parameter]:
         """A method's keywords by the keys of their settings, which are usually `STAGE.KEYWORD`."""

@@ -1,13 +1,16 @@
-"""Marking tiers that a person has checked and found right."""
+"""Noting what a person has decided: that a tier is right, or which voice to measure."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.corrections.history import stage_tier
+from phonoflu.measures.voices import Conversation
+from phonoflu.pipeline.measured_voice import cell_of, choice_of, find_voice
 from phonoflu.pipeline.record import Record
+from phonoflu.study.result import Result
 from phonoflu.study.state import read_record, textgrid_path, write_record
-from phonoflu.support.errors import UsageError
+from phonoflu.support.errors import UsageError, unknown
 
 
 def mark_accepted(out: Path, ids: Sequence[str], stages: Sequence[str], *, strict: bool) -> list[str]:
@@ -30,3 +33,16 @@ def mark_accepted(out: Path, ids: Sequence[str], stages: Sequence[str], *, stric
     for recording_id, record in marked.items():
         write_record(out, recording_id, record)
     return list(marked)
+
+
+def mark_voice(result: Result, columns: Mapping[str, str], voice: str | float) -> None:
+    """Note in the record which voice to measure: by its label, or by a time at which it speaks."""
+    if "turns" not in (tiers := result.tiers()):
+        raise UsageError(f"No voices were looked for in {result.id}. That takes the default preset, without use.turns.")
+    conversation = Conversation.of(tiers, by_hand=True)
+    label = find_voice(conversation, voice) if isinstance(voice, str) else conversation.owner(voice)
+    if not label:
+        raise unknown(f"voice in {result.id} named", str(voice), sorted(conversation.seconds))
+    record = read_record(result.out, result.id)
+    record.history.voice, record.key = choice_of(conversation, label, cell_of(columns), record.audio_digest), ""
+    write_record(result.out, result.id, record)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phonoflu.annotation.tiers import Grid, IntervalTier, PointTier, Tier
+from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier
 from phonoflu.pipeline.analysis import audio_options
 from phonoflu.stages.syllable_features import syllable_features
 from phonoflu.study.result import Result
@@ -16,18 +16,20 @@ from phonoflu.version import __version__
 
 @dataclass(frozen=True)
 class Analysed:
-    """A recording of an output folder, with its TextGrid as it is now."""
+    """A recording with its TextGrid as it is now. `tiers` and `turns` are the measured voice's."""
 
     result: Result
     grid: Grid
     tiers: Mapping[str, Tier]
+    turns: list[Interval]
 
     @classmethod
     def read(cls, result: Result) -> "Analysed":
         if not result.roles:
             raise InputError(result.message or "It has no result.")
         grid = result.grid()
-        return cls(result, grid, result.tiers(grid))
+        tiers, turns = result.measured(result.tiers(grid))
+        return cls(result, grid, tiers, [Interval(grid.start, grid.end)] if turns is None else turns)
 
     def intervals(self, stage: str) -> IntervalTier | None:
         return tier if isinstance(tier := self.tiers.get(stage), IntervalTier) else None
@@ -43,11 +45,14 @@ class Analysed:
             import parselmouth
 
             try:
-                return {column: values.tolist() for column, values in function(result.open_audio(), *tiers).items()}
+                return {
+                    column: values.tolist()
+                    for column, values in function(result.open_audio(result.heard), *tiers).items()
+                }
             except parselmouth.PraatError as error:
                 raise InputError(f"Praat cannot measure it: {' '.join(str(error).split())}") from error
 
-        audio = result.audio_digest, audio_options(result.settings, result.turns)
+        audio = result.audio_digest, audio_options(result.settings, result.heard or result.turns)
         with cached_in(state_path(result.out, name, result.id)) as cache:
             columns = cache.get(name, (__version__, audio, [tier.digest for tier in tiers]), compute)
         return {column: np.array(values, float) for column, values in columns.items()}

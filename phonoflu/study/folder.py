@@ -110,6 +110,8 @@ class OutputFolder:
             record.audio_digest,
             as_spans(record.turns),
             {stage: as_spans(parts) or [] for stage, parts in outcome.unchecked.items()},
+            as_spans(outcome.heard),
+            outcome.is_guess,
             self.path,
             self.settings,
             (record.output_digest, record.measured),

@@ -10,6 +10,7 @@ from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Candidate, Grid, Interval, Tier
 from phonoflu.corrections.history import AUTO, AUTO_SUFFIX
+from phonoflu.measures.voices import Conversation
 from phonoflu.pipeline.analysis import audio_options
 from phonoflu.pipeline.presets import PRESETS
 from phonoflu.pipeline.roles import measured_digest, tier_for
@@ -25,6 +26,7 @@ class Result:
     `playable` is the audio, or a copy that Praat can open. `roles` names the tier in effect for each stage, and
     `checked` says which stages are "corrected", "accepted" or "manual". `candidates` is by the name of a tier.
     `partly_checked` has, by stage, the parts of the analysed stretch in which a checked tier is automatic.
+    `heard` has the measured voice's parts of a recording with several; with `is_guess`, nobody has chosen that voice.
     """
 
     id: str
@@ -42,6 +44,8 @@ class Result:
     audio_digest: str
     turns: list[Interval] | None
     partly_checked: Mapping[str, list[Interval]]
+    heard: list[Interval] | None
+    is_guess: bool
     out: Path
     settings: Mapping[str, Any]
     _digests: tuple[str, str]
@@ -58,6 +62,20 @@ class Result:
         for stage in self.roles.keys() - found.keys():
             found[stage] = tier_for(stage, self.settings[f"use.{stage}"], people, self.settings)
         return {stage: tier for stage in self.roles if (tier := found[stage])}
+
+    def measured(self, tiers: Mapping[str, Tier]) -> tuple[dict[str, Tier], list[Interval] | None]:
+        """The measured voice's part of these tiers, and its turns. None stands for the whole recording."""
+        if self.heard is None or "turns" not in tiers:
+            return dict(tiers), self.turns
+        conversation, voice = self.conversation(tiers), self.measures["measured_voice"]
+        if voice not in conversation.seconds:
+            raise InputError(f"Its voice {voice} is no longer on the tier turns. Run analyze again.")
+        selected = self.turns or [Interval(*tiers["turns"].domain or (0, 0))]
+        turns = conversation.turns(voice, selected, self.settings["measures.backchannel"])
+        return conversation.only(voice, tiers, turns), turns
+
+    def conversation(self, tiers: Mapping[str, Tier]) -> Conversation:
+        return Conversation.of(tiers, by_hand="turns" in self.checked)
 
     def open_audio(self, turns: Sequence[Interval] | None = None) -> Audio:
         """The recording as the stages saw it, or only some `turns` of it."""

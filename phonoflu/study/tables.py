@@ -12,6 +12,7 @@ from phonoflu.measures.catalog import MEASURES, compute_measures
 from phonoflu.measures.counting import Events, tally_turn
 from phonoflu.measures.labels import label_measures
 from phonoflu.measures.spread import Spread, Tally, pool
+from phonoflu.pipeline import speech
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import Outcome, Record
 from phonoflu.text.labels import plain_label
@@ -44,6 +45,7 @@ def make_tables(
     further = {
         "intervals": OutputTable(["id", "label", "start_s", "end_s", *measures], list(_intervals(plan, main))),
         "speakers": OutputTable(["id", "speaker", "n_recordings", *measures], list(_speakers(plan, main))),
+        "voices": OutputTable(["id", "voice", "measured", "share", *measures], list(_voices(plan, main))),
         "labels": OutputTable(["id", "tier", "label", *label_measures(Spread(), {})], list(_labels(plan, main))),
     }
     return tables | {f"measures.{name}.csv": table for name, table in further.items() if table.rows}
@@ -58,13 +60,24 @@ def measure_columns(plan: Plan) -> list[str]:
         tally |= {f"f{number}_slopes": Spread() for number in (1, 2, 3)}
     elif not plan.settings["use.words"]:
         del tally["words"]
+    if plan.has_voices:
+        tally["latencies"] = Spread()
     found = compute_measures(tally, plan.rules.thresholds)
     return [*(name for name in MEASURES if name in found or name in _ALWAYS), *(n for n in found if n not in MEASURES)]
 
 
 def table_columns(plan: Plan, recordings: Iterable[Recording]) -> dict[str, str]:
     """The heading of each of the user's own columns: with `table_` before it if phonoflu has one of that name."""
-    ours = ["id", "status", "message", *CHECK_COLUMNS.values(), *MEASURES, *measure_columns(plan), *_added(plan)]
+    ours = [
+        "id",
+        "status",
+        "message",
+        *CHECK_COLUMNS.values(),
+        *MEASURES,
+        *_voice_columns(plan),
+        *measure_columns(plan),
+        *_added(plan),
+    ]
     headings: dict[str, str] = {}
     for name in dict.fromkeys(name for recording in recordings for name in recording.columns):
         heading = name
@@ -86,6 +99,10 @@ def recording_row(
     return {"id": recording_id, "status": outcome.status, "message": message, **own, **outcome.measures, **checks}
 
 
+def _voice_columns(plan: Plan) -> Sequence[str]:
+    return speech.COLUMNS if plan.has_voices else ()
+
+
 def _added(plan: Plan) -> list[str]:
     return [column for addon in plan.addons.values() for column in addon.columns]
 
@@ -93,7 +110,7 @@ def _added(plan: Plan) -> list[str]:
 def _recordings(plan: Plan, entries: Sequence[Entry]) -> OutputTable:
     headings = table_columns(plan, (recording for recording, _ in entries))
     rows = [recording_row(recording.id, recording.columns, outcome, headings) for recording, outcome in entries]
-    values = [*measure_columns(plan), *_added(plan)]
+    values = [*_voice_columns(plan), *measure_columns(plan), *_added(plan)]
     return OutputTable(["id", "status", "message", *headings.values(), *values, *CHECK_COLUMNS.values()], rows)
 
 
@@ -101,6 +118,19 @@ def _intervals(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]
     for recording, outcome in entries:
         for start, end, label, tally in outcome.tallies:
             yield {"id": recording.id, "label": label, "start_s": start, "end_s": end, **_pooled(plan, [tally])}
+
+
+def _voices(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
+    for recording, outcome in entries:
+        for voice, share, tally in outcome.voices:
+            is_measured = bool(outcome.tallies) or voice == outcome.measures.get("measured_voice")
+            yield {
+                "id": recording.id,
+                "voice": voice,
+                "measured": int(is_measured),
+                "share": share,
+                **_pooled(plan, [tally]),
+            }
 
 
 def _speakers(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
@@ -112,7 +142,7 @@ def _speakers(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
         for *_, label, tally in outcome.tallies:
             tallies[recording.id, spellings.setdefault(fold(label), label.strip())].append(tally)
         column = named and find_column(recording.columns, named)
-        if column and recording.columns[column] and outcome.tally and not outcome.tallies:
+        if column and recording.columns[column] and outcome.tally and not (outcome.tallies or outcome.is_guess):
             speaker = recording.columns[column]
             tallies["", spellings.setdefault(fold(speaker), speaker)].append(outcome.tally)
     for (name, speaker), parts in tallies.items():

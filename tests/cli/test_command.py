@@ -95,6 +95,8 @@ def test_a_path_a_sound_and_an_array_give_the_same(data, encoder):
     first, *others = phonoflu.analyze(path), phonoflu.analyze(sound), phonoflu.analyze(integers, sample_rate=16_000)
     assert isinstance(first.textgrid, tgt.TextGrid)
     assert first.textgrid.get_tier_names() == [
+        "noises",
+        "turns",
         "phrases",
         "nuclei",
         "syllables",

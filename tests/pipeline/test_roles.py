@@ -39,7 +39,7 @@ def test_only_the_learners_turns_are_measured(interview, data, preset, encoder):
     assert (row["duration_s"], row["n_silent_pauses"]) == (16, 2 * alone["n_silent_pauses"])
     assert row["n_syllables"] == pytest.approx(2 * alone["n_syllables"], abs=2)
     assert row["articulation_rate"] == pytest.approx(alone["articulation_rate"], rel=0.07)
-    for automatic in analysis.textgrid.tiers[1:]:
+    for automatic in (each for each in analysis.textgrid.tiers if each.name not in ("Who", "noises")):
         assert {(item.start_time + item.end_time) / 2 // 8 for item in automatic} == {1, 3}, automatic.name
     intervals, speakers = (analysis.tables[f"measures.{name}.csv"] for name in ("intervals", "speakers"))
     assert (list(intervals.start_s), intervals.n_syllables.sum()) == ([8, 24], row["n_syllables"])

@@ -147,7 +147,7 @@ def test_without_the_encoder_the_other_stages_finish(study, command, tmp_path):
         True,
         True,
     )
-    assert list(study.tiers()) == ["phrases", "nuclei", "syllables", "segments", "pseudo_syllables"]
+    assert list(study.tiers()) == ["turns", "phrases", "nuclei", "syllables", "segments", "pseudo_syllables"]
 
 
 @pytest.mark.parametrize(("available", "expected"), [(100e9, 2), (0.5e9, 1)])

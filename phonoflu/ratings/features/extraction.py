@@ -45,14 +45,14 @@ class Extractor:
     def _inputs(self, result: Result) -> list[object]:
         """The measures stand for the tiers: whenever those were analysed anew, they differ."""
         measures = {name: value for name, value in result.measures.items() if name in MEASURES}
-        audio = result.audio_digest, DECODING, audio_options(result.settings, result.turns)
+        audio = result.audio_digest, DECODING, audio_options(result.settings, result.heard or result.turns)
         return [self.features.version, audio, measures, bool(result.checked)]
 
     def __call__(self, result: Result) -> Rows | str:
         """Extract and cache a recording's rows, or say why that cannot be done."""
 
         def extract() -> list[list[float]]:
-            audio, tiers, measures = result.open_audio(), stage_tiers(result), result.measures
+            audio, tiers, measures = result.open_audio(result.heard), stage_tiers(result), result.measures
             if self.automatic and result.checked:
                 tiers, fresh = analyze_audio(audio, result.settings, list(tiers))
                 measures = {**measures, **fresh}
@@ -106,7 +106,8 @@ def work_through(
 
 
 def stage_tiers(result: Result) -> dict[str, Tier]:
+    """The measured voice's."""
     tiers = {stage: tier for stage, tier in result.tiers().items() if stage in STAGES}
     if gone := [name for stage, name in result.roles.items() if stage in STAGES and stage not in tiers]:
         raise InputError(f"its tier '{gone[0]}' is gone; run analyze again")
-    return tiers
+    return result.measured(tiers)[0]

@@ -1,0 +1,141 @@
+"""The speech that a row measures: one of the voices that were found, or the turns that the user has selected."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from phonoflu.annotation.spans import within
+from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier, fold
+from phonoflu.measures.counting import Events, tally_turn
+from phonoflu.measures.spread import Spread, pool
+from phonoflu.measures.voices import NOBODY, Conversation
+from phonoflu.pipeline import roles
+from phonoflu.pipeline.measured_voice import COLUMN, cell_of, choose_voice
+from phonoflu.pipeline.staging import Staging
+from phonoflu.text.wording import places
+
+COLUMNS = ("n_speakers", COLUMN, "measured_share")
+LONG_PAUSE = 5.0
+
+
+@dataclass
+class Speech:
+    """The selected `turns`, whoever speaks in them. `columns` are the row's `COLUMNS`.
+
+    `heard` has the parts of the recording that a model may hear, if that is not all that was analysed.
+    """
+
+    turns: Sequence[Interval]
+    columns: dict[str, Any] = field(default_factory=dict)
+    heard: list[Interval] | None = None
+    latencies: Mapping[Interval, float] | None = None
+
+    def only(self, tiers: Mapping[str, Tier]) -> dict[str, Tier]:
+        return dict(tiers)
+
+    def count(self, staging: Staging, tiers: Mapping[str, Tier]) -> dict[str, Spread]:
+        """The row's tally. Those of its parts go into the outcome."""
+        events, slopes = Events.of(tiers), staging.graph.slopes(tiers, [[turn] for turn in self.turns])
+        tallies = [
+            tally_turn(events, turn, staging.plan.rules) | more for turn, more in zip(self.turns, slopes, strict=True)
+        ]
+        by_label, spellings = defaultdict(list), dict[str, str]()
+        for turn, tally in zip(self.turns, tallies, strict=True):
+            if self.latencies is not None:
+                tally["latencies"] = Spread.of([self.latencies[turn]] if turn in self.latencies else [])
+            if staging.plan.settings["use.turns"]:
+                staging.outcome.tallies.append([*turn, tally])
+                by_label[spellings.setdefault(fold(turn.label), turn.label.strip())].append(tally)
+        if self.columns:
+            staging.outcome.voices = [[label, None, pool(parts)] for label, parts in by_label.items()]
+        return dict(pool(tallies))
+
+
+def selected_speech(staging: Staging, tiers: Mapping[str, Tier]) -> Speech:
+    turns, name = staging.graph.info.turns, staging.plan.settings["use.turns"]
+    given = Grid(0, 0, [*staging.merge.people, *staging.merge.checked_tiers(["turns"])]).find(name) if name else None
+    if not (given and staging.plan.has_voices):
+        return Speech(turns)
+    everyone, phrases = roles.everyones_turns(given), tiers.get("phrases")
+    labels = {fold(turn.label): turn.label.strip() for turn in reversed(turns)}
+    columns = {"n_speakers": len({fold(turn.label) for turn in everyone}), COLUMN: ", ".join(sorted(labels.values()))}
+    after = {own.start: other.end for other, own in pairwise(everyone) if fold(other.label) != fold(own.label)}
+    spoken = phrases.labelled if isinstance(phrases, IntervalTier) else []
+    firsts = {turn: within(spoken, turn)[:1] for turn in turns if turn.start in after}
+    return Speech(
+        turns,
+        columns,
+        None,
+        {turn: max(first[0].start - after[turn.start], 0) for turn, first in firsts.items() if first},
+    )
+
+
+@dataclass(kw_only=True)
+class _Voice(Speech):
+    conversation: Conversation
+    voice: str
+
+    def only(self, tiers: Mapping[str, Tier]) -> dict[str, Tier]:
+        return self.conversation.only(self.voice, tiers, self.turns)
+
+    def count(self, staging: Staging, tiers: Mapping[str, Tier]) -> dict[str, Spread]:
+        conversation, selected, rules = self.conversation, staging.graph.info.turns, staging.plan.rules
+        backchannel, voices = staging.plan.settings["measures.backchannel"], sorted(conversation.seconds)
+        turns = {voice: conversation.turns(voice, selected, backchannel) for voice in voices}
+        slopes = staging.graph.slopes(tiers, [conversation.heard(voice, turns[voice]) for voice in voices])
+        tallies = {}
+        for voice, more in zip(voices, slopes, strict=True):
+            events = Events.of(conversation.only(voice, tiers, turns[voice]))
+            tallies[voice] = {
+                **pool([tally_turn(events, turn, rules) for turn in turns[voice]]),
+                **more,
+                "duration": Spread.of(turn.duration for turn in selected),
+                "latencies": Spread.of(conversation.latencies(voice, backchannel)),
+            }
+        staging.outcome.voices = [[voice, conversation.share(voice), tallies[voice]] for voice in voices]
+        return tallies[self.voice]
+
+
+def found_speech(staging: Staging, tiers: Mapping[str, Tier], columns: Mapping[str, str]) -> Speech | None:
+    """None if no speech lies in a turn."""
+    outcome, settings, merge, selected = staging.outcome, staging.plan.settings, staging.merge, staging.graph.info.turns
+    everyone = Conversation.of(tiers, by_hand="turns" in outcome.checked)
+    conversation = Conversation([part for span in selected for part in within(everyone.speech, span)])
+    if not conversation.seconds:
+        return None
+    voice, is_sure, note = choose_voice(
+        conversation,
+        (merge.history, cell_of(columns), merge.audio),
+        lambda: staging.graph.voices(conversation.speech),
+        has_samples=bool(settings["turns.interviewer"]),
+        take_most=settings["turns.measured"] == "most",
+    )
+    outcome.is_guess = not is_sure
+    if note:
+        outcome.notes.append(note) if is_sure else staging.lack(note)
+    turns = conversation.turns(voice, selected, settings["measures.backchannel"])
+    is_alone = all(part.label == voice for part in conversation.speech)
+    row = dict(zip(COLUMNS, (len(conversation.seconds), voice, conversation.share(voice)), strict=True))
+    speech = _Voice(
+        turns, row, None if is_alone else conversation.heard(voice, turns), conversation=conversation, voice=voice
+    )
+    outcome.notes += _remarks(speech, tiers, outcome.checked)
+    return speech
+
+
+def _remarks(speech: _Voice, tiers: Mapping[str, Tier], checked: Mapping[str, str]) -> Iterator[str]:
+    conversation = speech.conversation
+    if unowned := [part.start for part in conversation.speech if part.label == NOBODY]:
+        yield f"The speech at {places(unowned)} lies in no turn, and is not counted."
+    if speech.heard is None:
+        if long := Events.of(tiers).pauses(conversation.speech, LONG_PAUSE):
+            where = places(pause.start for pause in long)
+            yield f"A pause of over {LONG_PAUSE:g} s counts at {where}. Is it a question that the microphone missed?"
+    elif "turns" not in checked:
+        for stage in (stage for stage in ("phrases", "nuclei", "filled_pauses") if stage in checked and stage in tiers):
+            tier = tiers[stage]
+            times = tier.times if isinstance(tier, PointTier) else [event.middle for event in tier.labelled]
+            if others := sum(conversation.owner(time) != speech.voice for time in times):
+                yield f"{others} of the {len(times)} checked {stage} went to another voice than {speech.voice}."

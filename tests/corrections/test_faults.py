@@ -157,5 +157,5 @@ def test_a_file_name_is_no_text_and_a_count_has_no_decimals(data, tmp_path):
 
 
 def test_the_2021_method_says_when_little_is_voiced(data):
-    (row,) = phonoflu.analyze(data / "faults/whispered.flac", preset="dejong2021").rows
+    (row,) = phonoflu.analyze(data / "audio/whispered.flac", preset="dejong2021").rows
     assert (row["n_syllables"] < 6, "Little is voiced" in row["message"]) == (True, True)

@@ -5,12 +5,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from recipes.nuclei.sounds import pause_noise
 
 from benchmarks.common import corpus, reference
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import Interval
 from recipes.degrade import coloured_noise, reverberate, telephone
+from recipes.sounds import pause_noise
 
 GAP_SECONDS = (0.3, 2.0)
 

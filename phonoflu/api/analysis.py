@@ -25,7 +25,7 @@ from phonoflu.pipeline.record import RESULT_STATUSES, Record
 from phonoflu.pipeline.settings import flatten, preset_values, setting_key
 from phonoflu.study.accepting import mark_accepted, mark_voice
 from phonoflu.study.folder import OutputFolder
-from phonoflu.study.options import Options, describe_changes, write_options
+from phonoflu.study.options import NAME, Options, describe_changes, write_options
 from phonoflu.study.places import Places, absolute
 from phonoflu.study.roster import Roster, take_roster
 from phonoflu.study.runner import (
@@ -152,10 +152,10 @@ def analyze(
     with ExitStack() as stack:
         folder = absolute(out) if out is not None else stack.enter_context(temporary_folder())
         prepare = partial(_prepare, folder, named, changes, _listed(stages))
-        if not (folder / RECORDS_FOLDER).exists():
-            prepare()  # so that a wrong call leaves no folder behind
+        call = None if (folder / RECORDS_FOLDER).exists() else prepare()  # a wrong call leaves no folder behind
         stack.enter_context(locked(folder, say))
-        call = prepare()
+        if not call or (folder / NAME).exists():  # another run may have been first
+            call = prepare()
         for note in call.notes:
             say(note)
         call.remember()
@@ -256,7 +256,8 @@ def _after(mark: Callable[[OutputFolder, Plan], list[str]], out: Path, say: Call
     with locked(OutputFolder(out).path, say):
         folder = OutputFolder(out)  # as the run that was waited for left it
         made = tuple(folder.run["stages"])
-        plan = replace(_plan(folder.options, made), stages=made)  # without stages that an upgrade has brought
+        # Without what an upgrade has brought since.
+        plan = replace(_plan(folder.options, made), stages=made, has_voices="measured_voice" in folder.run["columns"])
         marked = mark(folder, plan)
         workers = cpu_cores() * (len(marked) > 20)
         batch = update_some(folder, set(marked), plan, Execution(workers, say=say))

@@ -8,7 +8,7 @@ from typing import Any
 from phonoflu.networks.model_file import SHIPPED, load_model, locate_model
 from phonoflu.pipeline.addon import Addon, Setup
 from phonoflu.pipeline.plan import Plan, choose_stages, method_of
-from phonoflu.pipeline.presets import preset_name
+from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.pipeline.settings import preset_values, resolve
 from phonoflu.stages.registry import STAGES
 from phonoflu.study.places import absolute
@@ -41,7 +41,9 @@ def make_plan(
     for sample in (name for name in settings["turns.interviewer"] if not Path(name).is_file()):
         raise UsageError(f"The interviewer's sample {sample} does not exist. Check turns.interviewer.")
     compared = tuple(make_plan(other, {}) for other in dict.fromkeys(map(preset_name, compare)))
-    plan = Plan(preset_name(preset), settings, choose_stages(preset, settings, stages), compared, addons)
+    chosen, listed = choose_stages(preset, settings, stages), PRESETS[preset_name(preset)].stages
+    has_voices = "turns" in chosen or ("turns" in listed and bool(settings["use.turns"]))
+    plan = Plan(preset_name(preset), settings, chosen, compared, addons, has_voices=has_voices)
     _check_addons(list(addons.values()), plan)
     return plan
 

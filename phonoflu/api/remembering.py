@@ -51,7 +51,7 @@ def recall(out: Path, earlier: OutputFolder | None) -> Remembered:
     notes, path = [], out / NAME
     if not earlier and (out / MAIN).exists() and not (out / RECORDS_FOLDER / "records").exists():
         notes.append(
-            f"{out / RECORDS_FOLDER} is missing. Lost with it: the backups, the versions that made the results, and "
+            f"{out / RECORDS_FOLDER} is missing. Lost with it: backups, chosen voices, results' versions, and "
             "the record of which tiers were accepted or corrected, and for which stretch. A tier now counts as checked "
             "if it has an (auto) tier below it or differs from a fresh result. Look at the columns corrected_tiers and "
             "accepted_tiers, and accept again what is missing."

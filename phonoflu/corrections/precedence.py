@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from phonoflu.annotation.spans import union, within, without
+from phonoflu.annotation.spans import containing, union, within, without
 from phonoflu.annotation.textgrid import as_written
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier
 
@@ -12,9 +12,11 @@ SCRAP = 0.1
 
 
 def giving_way(automatic: Tier, checked: Iterable[Tier]) -> Tier:
-    """The automatic intervals, less the time of the checked events. A point stands for its syllable."""
-    taken = union(*map(_spans, checked))
-    if not isinstance(automatic, IntervalTier) or not any(within(taken, item) for item in automatic.labelled):
+    """The automatic intervals, less the time of the checked events. A point in one stands for its syllable."""
+    if not isinstance(automatic, IntervalTier):
+        return automatic
+    taken = union(*(_spans(tier, automatic.labelled) for tier in checked))
+    if not any(within(taken, item) for item in automatic.labelled):
         return automatic
     assert automatic.domain is not None
     whole = set(automatic.labelled)
@@ -22,7 +24,8 @@ def giving_way(automatic: Tier, checked: Iterable[Tier]) -> Tier:
     return as_written(replace(automatic, items=left, domain=None), *automatic.domain)
 
 
-def _spans(tier: Tier) -> list[Interval]:
+def _spans(tier: Tier, automatic: list[Interval]) -> list[Interval]:
     if isinstance(tier, PointTier):
-        return [Interval(time - SYLLABLE_REACH, time + SYLLABLE_REACH) for time in tier.times]
+        covered = (time for time in tier.times if containing(automatic, time))
+        return [Interval(time - SYLLABLE_REACH, time + SYLLABLE_REACH) for time in covered]
     return tier.labelled

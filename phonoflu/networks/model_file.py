@@ -47,6 +47,21 @@ def locate_model(name: str | Path) -> Path:
     return Path(name)
 
 
+def once_per_file(load: Callable[[str], T]) -> Callable[[str | Path], T]:
+    """Decorate a function of a model's name or path, so that a worker calls it again only if the file has changed."""
+
+    @lru_cache(maxsize=8)
+    def loaded(path: str, _stamp: object) -> T:
+        return load(path)
+
+    def current(name: str | Path) -> T:
+        path = locate_model(name)
+        status = path.stat()
+        return loaded(str(path), (status.st_ino, status.st_size, status.st_mtime_ns))
+
+    return current
+
+
 def save_model(model: ModelFile, path: Path) -> None:
     from safetensors.numpy import save
 
@@ -57,12 +72,13 @@ def save_model(model: ModelFile, path: Path) -> None:
     write_file(path, _edit_header(content, _METADATA, _METADATA + seal))
 
 
-def model_digest(name: str | Path) -> str:
+@once_per_file
+def model_digest(name: str) -> str:
     """The SHA-256 of a model's file without its seal, so that a model is the same model with a seal or without.
 
     The seal is that digest, kept in the file's metadata. A file that does not match its seal is refused.
     """
-    path = locate_model(name)
+    path = Path(name)
     content = path.read_bytes()
     seal = _SEAL.search(content)
     digest = hashlib.sha256(_edit_header(content, seal[0], b"") if seal else content).hexdigest()
@@ -96,18 +112,3 @@ def load_model(name: str | Path, kind: str | None = None) -> ModelFile:
     if kind and model.kind != kind:
         raise UsageError(f"{path} is a '{model.kind}' model, but a '{kind}' model is needed here.")
     return model
-
-
-def once_per_file(load: Callable[[str], T]) -> Callable[[str | Path], T]:
-    """Decorate a function of a model's name or path, so that a worker calls it again only if the file has changed."""
-
-    @lru_cache(maxsize=4)
-    def loaded(path: str, _stamp: object) -> T:
-        return load(path)
-
-    def current(name: str | Path) -> T:
-        path = locate_model(name)
-        status = path.stat()
-        return loaded(str(path), (status.st_ino, status.st_mtime_ns))
-
-    return current

@@ -34,7 +34,7 @@ def analyze_recording(
 ) -> Grid:
     """Fill in `record` and return the new TextGrid. `own` is the user's; `output` is the last run's, as edited."""
     merge = start_merge(plan, record, own, output)
-    record.turns = selected_turns(merge, plan, join=plan.has_voices)
+    record.turns = selected_turns(merge, plan)
     graph = Graph(plan, *audio_source(plan, open_audio, record.audio_digest, record.turns), cache)
     info = graph.info
     measure_recording(graph, merge, record, columns or {})
@@ -62,8 +62,8 @@ def start_merge(plan: Plan, record: Record, own: Grid | None, output: Grid | Non
     return Merge(earlier, given, stages, history, record.audio_digest)
 
 
-def selected_turns(merge: Merge, plan: Plan, *, join: bool) -> list[Interval] | None:
-    return roles.select_turns([*merge.people, *merge.checked_tiers(["turns"])], plan.settings, join=join)
+def selected_turns(merge: Merge, plan: Plan) -> list[Interval] | None:
+    return roles.select_turns([*merge.people, *merge.checked_tiers(["turns"])], plan.settings, join=plan.has_voices)
 
 
 def measure_recording(graph: Graph, merge: Merge, record: Record, columns: Mapping[str, str]) -> None:

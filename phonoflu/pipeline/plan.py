@@ -29,7 +29,8 @@ _PLACES = ("model", "encoder_folder")  # where a file is kept changes nothing
 class Plan:
     """`stages` are in the order of their tiers. `addons` are by model name or path.
 
-    `unavailable` says why a stage or an addon cannot run now.
+    `unavailable` says why a stage or an addon cannot run now. With `has_voices`, rows say whose speech they measure,
+    be that found or selected.
     """
 
     preset: str
@@ -38,6 +39,7 @@ class Plan:
     compared: tuple["Plan", ...] = ()
     addons: Mapping[str, Addon] = field(default_factory=dict)
     unavailable: Mapping[str, str] = field(default_factory=dict)
+    has_voices: bool = False
 
     def method(self, stage: str) -> Method:
         return method_of(stage, self.settings)
@@ -53,11 +55,6 @@ class Plan:
     @property
     def rules(self) -> Rules:
         return counting_rules(self.settings)
-
-    @property
-    def has_voices(self) -> bool:
-        """Whether its rows say whose speech they measure, be that found or selected."""
-        return "turns" in self.stages or ("turns" in PRESETS[self.preset].stages and bool(self.settings["use.turns"]))
 
     @cached_property
     def inputs(self) -> dict[str, tuple[str, ...]]:

@@ -42,8 +42,7 @@ def recount_recording(
         tiers = (graph.stored(stage, f"{stage} ({preset})") for stage in outcome.roles)
         analysis.add_compared(preset, list(filter(None, tiers)), merge, record)
     inputs = {name for names in plan.inputs.values() for name in names}
-    selections = (_time(analysis.selected_turns(merge, plan, join=join)) for join in (True, False))  # as any release
-    if graph.changed & inputs or _time(record.turns) not in selections:
+    if graph.changed & inputs or _time(analysis.selected_turns(merge, plan)) != _time(record.turns):
         record.outcome.notes.append(
             "The stored tiers were recounted. Run analyze for the others to follow your change."
         )

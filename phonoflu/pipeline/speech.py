@@ -113,8 +113,10 @@ def found_speech(staging: Staging, tiers: Mapping[str, Tier], columns: Mapping[s
         take_most=settings["turns.measured"] == "most",
     )
     outcome.is_guess = not is_sure
-    if note:
-        outcome.notes.append(note) if is_sure else staging.lack(note)
+    if not is_sure and "phrases" in tiers:  # without them there are no measures to be wrong
+        staging.lack(note)
+    elif note:
+        outcome.notes.append(note)
     turns = conversation.turns(voice, selected, settings["measures.backchannel"])
     is_alone = all(part.label == voice for part in conversation.speech)
     row = dict(zip(COLUMNS, (len(conversation.seconds), voice, conversation.share(voice)), strict=True))

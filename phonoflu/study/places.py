@@ -45,9 +45,9 @@ class Places:
             return absolute(self.here / Path(relative).expanduser())
         if self.here == self.then:
             return Path(old)
-        choices = [absolute(self.here / relative), Path(old)][:: 1 if self._is_copy else -1]
-        # A file that is gone from a folder of its own was still there; any place has the folders above OUT.
-        likely = (
-            path for path in choices if path.exists() or (path.parent.exists() and path.parent not in self.here.parents)
-        )
-        return next(likely, next((path for path in choices if path.parent.exists()), Path(old)))
+        near, far = absolute(self.here / relative), Path(old)
+        # In a copy, a file that is gone from its folder was still there. The folders above OUT tell nothing.
+        is_near = near.exists() or (near.parent.exists() and near.parent not in self.here.parents)
+        if far.is_absolute() and far.exists():
+            return near if is_near and self._is_copy else far
+        return far if far.is_absolute() and not is_near and (far.parent.exists() or not near.parent.exists()) else near

@@ -22,9 +22,11 @@ def find_strays(out: Path, recordings: Sequence[Recording]) -> dict[str, str]:
         _plain(each.id): each.id for each in recordings
     }
     ours, folders = {name_key(each.id) for each in recordings}, {each.audio.parent for each in recordings}
-    strays = {}
+    strays, exact = {}, {f"{each.id}.TextGrid" for each in recordings}
     for path in walk_files(out, [".textgrid"], skip_outputs=True, skip=out / "export"):
         name = id_below(out, path)
+        if name + path.suffix in exact:
+            continue
         is_read = (
             name_key(name) in ours and textgrid_path(out, name).exists() and path.samefile(textgrid_path(out, name))
         )

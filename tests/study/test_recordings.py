@@ -1,5 +1,7 @@
 """Recordings come, go and get new names, and their rows and corrections follow."""
 
+import json
+import os
 import shutil
 
 import pytest
@@ -165,3 +167,17 @@ def test_a_correction_under_a_name_that_nothing_reads_is_named(study):
     said, report = run(study)[1], (study.out / "report.html").read_text(encoding="utf-8")
     assert (said.count("is not read"), said.count("save them as P01 task 1.TextGrid")) == (4, 3)
     assert all(path.name in report for path in strays)
+
+
+def test_recordings_and_results_can_leave_their_folder_together(corrected, tmp_path):
+    for folder in (corrected.inputs, corrected.out):
+        shutil.move(folder, tmp_path)
+    corrected.out = tmp_path / corrected.out.name
+    assert run(corrected) == ({"a": "filled_pauses", "b": ""}, "")
+
+
+def test_a_colleague_on_another_system_finds_the_recordings(corrected):
+    path = corrected.out / ".phonoflu/run.json"
+    here = json.dumps(str(corrected.out.parent))[1:-1]
+    path.write_text(path.read_text().replace(here, "Z:" if os.name == "posix" else "/Volumes"))
+    assert run(corrected) == ({"a": "filled_pauses", "b": ""}, "")

@@ -87,10 +87,10 @@ def test_analyze_marks_the_words_of_a_new_voice(trained, tmp_path, tiers, encode
 def test_running_speech_is_not_taken_for_words(trained):
     rng = np.random.default_rng(2)
     samples = np.pad(np.concatenate([word(True, 150, rng) for _ in range(5)]), RATE)
-    verdict = MistakesAddon(trained[0])(Audio.from_samples(samples), {}, {})
-    assert not verdict.tier.items
-    assert np.isnan(verdict.values["n_mistakes"])
-    assert "tier named 'words'" in verdict.note
+    result = MistakesAddon(trained[0])(Audio.from_samples(samples), {}, {})
+    assert not result.tier.items
+    assert np.isnan(result.values["n_mistakes"])
+    assert "tier named 'words'" in result.note
 
 
 def test_only_unanimous_words_of_good_quality_are_kept(tmp_path):

@@ -13,7 +13,7 @@ RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
 WEIGHT_STEPS = 63  # with 127, sums overflow on x86 processors without VNNI, and results would differ between machines
 
 
-class _Graph:
+class Graph:
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         self.weights = weights
         self.nodes: list[NodeProto] = []
@@ -43,6 +43,15 @@ class _Graph:
             "DynamicQuantizeMatMul", x, np.rint(weight.T / step).astype("i1"), step, "", bias, domain=RUNTIME
         )
 
+    def frames(self, x: str) -> str:
+        """From the spectrogram to the input of the first layer."""
+        for name, stride in (("conv1", 1), ("conv2", 2)):
+            x = self.add("Conv", x, *self.parameters(name), pads=[1, 1], strides=[stride])
+            x = self.add("Gelu", x, domain=RUNTIME)
+        x = self.add("Transpose", x, perm=[0, 2, 1])
+        length = self.add("Shape", x, start=1, end=2)
+        return self.add("Add", x, self.add("Slice", self.weights["embed_positions.weight"], np.zeros(1, "i8"), length))
+
     def layer(self, x: str, number: int, heads: int, int8: bool, calm: bool) -> str:
         name = f"layers.{number}"
         y = self.add("LayerNormalization", x, *self.parameters(f"{name}.self_attn_layer_norm"))
@@ -59,14 +68,8 @@ def build_graph(weights: Mapping[str, np.ndarray], heads: int, layers: int, calm
 
     After the `calm_layers`, a few huge activations leave no 8-bit resolution for the others in a layer's last product.
     """
-    graph = _Graph(weights)
-    x = "log_mel"
-    for name, stride in (("conv1", 1), ("conv2", 2)):
-        x = graph.add("Conv", x, *graph.parameters(name), pads=[1, 1], strides=[stride])
-        x = graph.add("Gelu", x, domain=RUNTIME)
-    x = graph.add("Transpose", x, perm=[0, 2, 1])
-    length = graph.add("Shape", x, start=1, end=2)
-    x = graph.add("Add", x, graph.add("Slice", graph.weights["embed_positions.weight"], np.zeros(1, "i8"), length))
+    graph = Graph(weights)
+    x = graph.frames("log_mel")
     ends = ["log_mel"]
     for number in range(layers):
         ends.append(x := graph.layer(x, number, heads, int8, calm=number < calm_layers))

@@ -43,19 +43,19 @@ def _amplitudes(samples: np.ndarray) -> np.ndarray:
     return np.median(sliding_window_view(np.pad(spread, LEVEL_SMOOTHING // 2, "reflect"), LEVEL_SMOOTHING), axis=1)
 
 
-def log_mel(samples: np.ndarray) -> np.ndarray:
+def log_mel(samples: np.ndarray, bands: int = MEL_BANDS) -> np.ndarray:
     """Whisper's input, bands x frames, for every whole window in `samples`."""
-    taper, filters = _mel_analysis()
+    taper, filters = _mel_analysis(bands)
     spectrum = np.fft.rfft(sliding_window_view(samples, MEL_WINDOW)[::MEL_HOP] * taper)
     power = filters @ (spectrum.real**2 + spectrum.imag**2).T
     return np.log10(np.maximum(power, MEL_FLOOR)) / 4 + 1
 
 
 @cache
-def _mel_analysis() -> tuple[np.ndarray, np.ndarray]:
+def _mel_analysis(bands: int) -> tuple[np.ndarray, np.ndarray]:
     """The Hann window, and triangles of equal area on Slaney's scale. Importing librosa for them takes a second."""
     log_step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / log_step, MEL_BANDS + 2)
+    mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / log_step, bands + 2)
     hertz = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * log_step))
     bins = np.fft.rfftfreq(MEL_WINDOW, 1 / RATE)
     filters = [np.interp(bins, band, [0, 2 / (band[2] - band[0]), 0]) for band in sliding_window_view(hertz, 3)]

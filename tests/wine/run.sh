@@ -18,13 +18,13 @@ export PHONOFLU_CACHE=Z:${PHONOFLU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/phonof
 unset PHONOFLU_TEST_ALL # there is no Praat or browser for Windows here
 
 if [ ! -e "$folder/ready" ]; then
-    micromamba create --quiet --yes --prefix "$python" --channel conda-forge --platform win-64 python=3.12
-    rm "$python/DLLs/_wmi.pyd" # Wine 8 cannot answer it
+    # Later versions of Python call functions that Wine 8 lacks.
+    micromamba create --quiet --yes --prefix "$python" --channel conda-forge --platform win-64 python=3.11
     x86_64-w64-mingw32-gcc -shared tests/wine/bcryptprimitives.c -o "$python/bcryptprimitives.dll" -lbcrypt
     wine winecfg -v win10
     touch "$folder/ready"
 fi
-uv pip install --quiet --python-platform x86_64-pc-windows-msvc --python-version 3.12 \
+uv pip install --quiet --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
     --target "$python/Lib/site-packages" --requirement pyproject.toml pytest hypothesis pympi-ling soundfile
 
 # Python under Wine cannot start with every kind of standard stream, but it can with pipes.
@@ -33,7 +33,11 @@ run() { true | wine "$python/python.exe" "$@" 2>&1 | cat; }
 if [ $# = 0 ]; then
     rm -rf "$folder/demo"
     run -m phonoflu demo --out "Z:$folder/demo"
+    test -s "$folder/demo/results/report.html"
     set -- "${core[@]}"
 fi
+rm -f "$folder/results.xml"
 # These two tests make symbolic links, which Wine only pretends to do.
-run -m pytest -q -p no:cacheprovider -k "not (a_folder_as_people_have_it or inputs_are_never_written_to)" "$@"
+run -m pytest -q -p no:cacheprovider --junit-xml "Z:$folder/results.xml" \
+    -k "not (a_folder_as_people_have_it or inputs_are_never_written_to)" "$@"
+test -s "$folder/results.xml" # a program that Wine aborts may exit with status 0

@@ -12,3 +12,4 @@ Add menu command: "Objects", "New", "Check recordings...", "Analyse a folder..."
 
 Add menu command: "TextGridEditor", "File", "Save as checked, open next", "", 0, "scripts/editor_save_checked.praat"
 Add menu command: "TextGridEditor", "File", "Skip, open next", "", 0, "scripts/editor_skip.praat"
+Add menu command: "TextGridEditor", "File", "Measure this voice", "", 0, "scripts/editor_measure_voice.praat"

@@ -177,4 +177,4 @@ def analysed_once(data, tmp_path_factory):
 
 @pytest.fixture
 def analysed(analysed_once, tmp_path):
-    return shutil.copytree(analysed_once, tmp_path / 'o\'ut "é" #1')
+    return shutil.copytree(analysed_once, tmp_path / ("o'ut é #1" if os.name == "nt" else 'o\'ut "é" #1'))

@@ -19,7 +19,7 @@ def install(
 
     Example: phonoflu praat install
     """
-    from phonoflu.plugin.install import install_plugin
+    from phonoflu import install_plugin
 
     installed = install_plugin(preferences)
     for folder in installed.folders:
@@ -27,14 +27,3 @@ def install(
     for backup in installed.backups:
         typer.echo(f"The script that you had changed is now {backup}")
     typer.echo("Restart Praat, select a Sound, and press 'Analyse fluency'. More is under New > phonoflu.")
-
-
-@app.command(hidden=True)
-def request(stem: Path) -> None:
-    """What the plug-in's scripts call. It reads STEM.request, and writes STEM.reply.
-
-    Example: phonoflu praat request ./files
-    """
-    from phonoflu.plugin.exchange import serve
-
-    serve(stem)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NoReturn
 
 from phonoflu.corpus import tables
@@ -143,7 +143,7 @@ def _read_list(path: Path) -> tables.Table:
 
 
 def _listed_path(table: Path, cell: str) -> Path:
-    return Path(os.path.normpath(table.parent / PurePosixPath(cell.replace("\\", "/"))))
+    return Path(os.path.normpath(table.parent / cell.replace("\\", "/")))
 
 
 def name_key(name: str) -> str:

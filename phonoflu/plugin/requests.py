@@ -80,8 +80,11 @@ def _analyse_folder(stem: Path, recordings: str, out: str, *choices: str) -> Rep
     return {"message": "\n".join(said)}
 
 
-def _next_recording(stem: Path, out: str, tiers: str, after: str, *_: str) -> Reply:
-    """The first recording beyond `after` in which one of the tiers has not been checked, or only in part."""
+def _next_recording(stem: Path, out: str, tiers: str, after: str, again: str = "", *_: str) -> Reply:
+    """The first recording beyond `after` in which one of the tiers has not been checked, or only in part.
+
+    With `again`, it is `after` itself.
+    """
     folder = OutputFolder(_folder(out))
     results, stages = folder.results(), _stages(tiers)
     known = {stage for result in results for stage in result.roles}
@@ -89,7 +92,7 @@ def _next_recording(stem: Path, out: str, tiers: str, after: str, *_: str) -> Re
         raise unknown("automatic tier", stage, sorted(known))
     first = next((k + 1 for k, result in enumerate(results) if result.id == after), 0)
     waiting = [k for k, one in enumerate(results) if any(_is_waiting(one, stage) for stage in stages)]
-    if not (following := [k for k in waiting if k >= first]):
+    if not (following := [first - 1] if again and first else [k for k in waiting if k >= first]):
         rest = f"{len(waiting)} not checked: choose 'Check recordings' again." if waiting else "All are checked."
         return {"id": "", "message": f"That was the last recording. {rest}"}
     result = results[following[0]]
@@ -141,6 +144,14 @@ def _skip(stem: Path, *arguments: str) -> Reply:
     return _save(stem, *arguments, checked=False)
 
 
+def _measure_voice(stem: Path, out: str, tiers: str, recording_id: str, opened: str, time: str, *_: str) -> Reply:
+    """Edits are saved first, since they may say who speaks at `time`."""
+    said = [_skip(stem, out, tiers, recording_id, opened)["message"]]
+    (row,) = api.choose_voice(_folder(out), recording_id, float(time), say=said.append).rows
+    said.append(f"The measured voice is now {row.get('measured_voice') or 'unknown'}.")
+    return {"message": " ".join(said).strip()}
+
+
 def _fingerprint(tier: Tier) -> str:
     return digest(tier.name, tier.digest)
 
@@ -189,4 +200,5 @@ _ACTIONS: dict[str, Callable[..., Reply]] = {
     "next": _next_recording,
     "save": _save,
     "skip": _skip,
+    "voice": _measure_voice,
 }

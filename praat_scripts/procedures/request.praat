@@ -62,7 +62,7 @@ if grid
 endif
 
 if fileReadable ("../python.txt")
-    nocheck runSubprocess: readFile$ ("../python.txt"), "-m", "phonoflu", "praat", "request", stem$
+    nocheck runSubprocess: readFile$ ("../python.txt"), "-m", "phonoflu.plugin", stem$
 endif
 
 if fileReadable (stem$ + ".reply")

@@ -8,7 +8,7 @@ form Check recordings
 endform
 
 @chosenFolder: output_folder$, "Choose phonoflu's output folder"
-@openNext: chosenFolder.path$, tiers$, ""
+@openNext: chosenFolder.path$, tiers$, "", ""
 
 include ../procedures/phonoflu.proc
 include ../procedures/checking.proc

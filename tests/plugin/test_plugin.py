@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from platformdirs import user_cache_path
 
 from phonoflu.annotation.textgrid import read_textgrid, write_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier
@@ -25,6 +26,7 @@ def quoted(text):
 def home(tmp_path, monkeypatch):
     folder = tmp_path / "Zoë's home"
     folder.mkdir()
+    monkeypatch.setenv("PHONOFLU_CACHE", os.environ.get("PHONOFLU_CACHE") or str(user_cache_path("phonoflu")))
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
@@ -132,6 +134,28 @@ def test_a_recording_waits_again_when_more_of_it_is_analysed(study, tmp_path):
         study.give(IntervalTier("who", turns))
         study.run(use={"turns": "who"})
         assert [check_next(), check_next()] == ["a", ""]
+
+
+def test_the_voice_at_the_cursor_is_measured_after_the_edits(encoder, study, run_praat):
+    study.run(preset="default")
+    at = list(study.tiers()).index("turns") + 1
+    for folder in install_plugin().folders:  # the editor's script, but for the cursor
+        includes = "include ../procedures/phonoflu.proc\ninclude ../procedures/checking.proc\n"
+        (folder / "scripts/voice.praat").write_text(f'@measureVoice: selected ("TextGrid"), 5.5\n{includes}')
+    output = run_praat(f"""
+runScript: scripts$ + "check_recordings.praat", {quoted(study.out)}, "filled_pauses"
+selectObject: selected ("TextGrid")
+Remove tier: {at}
+Insert interval tier: {at}, "turns"
+Insert boundary: {at}, 4
+Set interval text: {at}, 1, "S1"
+Set interval text: {at}, 2, "S2"
+runScript: scripts$ + "voice.praat"
+appendInfoLine: "open: ", selected$ ("TextGrid")
+""")
+    assert "The measured voice is now S2.\nopen: a\n" in output
+    (result,) = OutputFolder(study.out).results()
+    assert (result.measures["measured_voice"], result.checked) == ("S2", {"turns": "corrected"})
 
 
 def test_errors_reach_praat_in_words(run_praat, home, data):

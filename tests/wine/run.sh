@@ -9,12 +9,22 @@ folder=${PHONOFLU_WINE:-$PWD/build/wine}
 python=$folder/python
 core=(tests/{annotation,cli,corpus,corrections,exports,pipeline,plugin,study,support})
 core+=(tests/stages/test_{dejong2021,versions}.py)
+left_out=(
+    # Wine only pretends to make a symbolic link, and to change the case of a file's name.
+    corpus/test_inputs.py::test_a_folder_as_people_have_it
+    cli/test_command.py::test_inputs_are_never_written_to
+    study/test_recordings.py::test_corrections_follow_a_renamed_recording\[{False,True}-A\]
+    # These take minutes.
+    corrections/test_corrections.py::test_no_sequence_of_edits_and_runs_loses_an_edit
+    cli/test_command.py::test_any_number_of_jobs
+)
 
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all
 # Microsoft's own C runtime, which comes with this Python; and no offer to install Mono and Gecko.
 export WINEDLLOVERRIDES="ucrtbase,msvcp140,vcruntime140,vcruntime140_1=n,b;mscoree,mshtml="
 export WINEPATH="Z:$python/Library/bin" PYTHONPATH="Z:$PWD"
-export PHONOFLU_CACHE=Z:${PHONOFLU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/phonoflu} # spares a second download
+caches=${XDG_CACHE_HOME:-$HOME/.cache} # shared with Linux, which spares a second download
+export PHONOFLU_CACHE=Z:${PHONOFLU_CACHE:-$caches/phonoflu} HF_HOME=Z:${HF_HOME:-$caches/huggingface}
 unset PHONOFLU_TEST_ALL # there is no Praat or browser for Windows here
 
 if [ ! -e "$folder/ready" ]; then
@@ -37,7 +47,5 @@ if [ $# = 0 ]; then
     set -- "${core[@]}"
 fi
 rm -f "$folder/results.xml"
-# These two tests make symbolic links, which Wine only pretends to do.
-run -m pytest -q -p no:cacheprovider --junit-xml "Z:$folder/results.xml" \
-    -k "not (a_folder_as_people_have_it or inputs_are_never_written_to)" "$@"
+run -m pytest -q -p no:cacheprovider --junit-xml "Z:$folder/results.xml" "${left_out[@]/#/--deselect=tests/}" "$@"
 test -s "$folder/results.xml" # a program that Wine aborts may exit with status 0

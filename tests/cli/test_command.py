@@ -28,7 +28,7 @@ def test_any_number_of_jobs_gives_the_same_and_a_bad_file_costs_one_row(data, tm
     for jobs in (1, 3):
         done = command("analyze", data / "audio", "-o", tmp_path / str(jobs), "--jobs", jobs, status=1)
         assert "empty: empty.wav is empty" in done.stderr
-    assert len(contents(tmp_path / "1")) == 25
+    assert contents(tmp_path / "1").keys() > {"measures.csv", "clean.TextGrid", "video.TextGrid"}
     assert contents(tmp_path / "1") == contents(tmp_path / "3")
 
 

@@ -246,9 +246,8 @@ def test_features_are_cached_until_the_audio_changes(tmp_path):
     first = run_json(*options)
     shutil.copy(study / "s6_city.opus", study / "s1_city.opus")
     assert run_json(*options)["r"] == first["r"]
-    assert run_json(*options, "--mfccs", 5)["left_out"] == {
-        "its audio changed after the analysis; run analyze again": ["s1_city"]
-    }
+    ((reason, ids),) = run_json(*options, "--mfccs", 5)["left_out"].items()
+    assert ("changed since it was analysed" in reason, ids) == (True, ["s1_city"])
 
 
 def test_compare_uses_the_dependent_test_for_the_same_speakers_and_fishers_for_others(out, table, tmp_path):

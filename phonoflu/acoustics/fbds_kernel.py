@@ -5,11 +5,9 @@ until the Page-Hinkley test raises an alarm. It advances a block at a time: all 
 independent from sample to sample, which lets the compiler use vector instructions. `k` counts a scan's samples from 1.
 """
 
-from collections.abc import Callable
-from typing import Any
-
-import numba
 import numpy as np
+
+from phonoflu.acoustics.compiling import compiled
 
 BLOCK = 128
 BACKWARD_FROM = 5
@@ -26,14 +24,7 @@ quadratic in the segment's length.
 """
 
 
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    try:
-        return numba.njit(cache=True, error_model="numpy", nogil=True)(function)
-    except RuntimeError:  # neither the package's folder nor the user's cache can be written to
-        return numba.njit(error_model="numpy", nogil=True)(function)
-
-
-@_compiled
+@compiled
 def _load(out: np.ndarray, x: np.ndarray, mean: float, origin: int, step: int, k: int, length: int) -> None:
     """Fill `out` with the scan's samples from `k` on; those that it does not have are 0."""
     if k >= 1 and k + len(out) <= length:
@@ -49,7 +40,7 @@ def _load(out: np.ndarray, x: np.ndarray, mean: float, origin: int, step: int, k
             out[i] = x[origin + step * (k + i)] - mean if 1 <= k + i <= length else 0.0
 
 
-@_compiled
+@compiled
 def _long_term(samples: np.ndarray, k: int, floor: float, state: np.ndarray, work: np.ndarray) -> None:
     """Burg's lattice with growing memory. Leaves the innovation in `work[0]` and its variance in `work[1]`."""
     forward, variance, backward, delayed, cross, power = work[0], work[1], work[2], work[3], work[4], work[5]
@@ -81,7 +72,7 @@ def _long_term(samples: np.ndarray, k: int, floor: float, state: np.ndarray, wor
         variance[i] = variance[i] / (k + i - order) + floor
 
 
-@_compiled
+@compiled
 def _slide(entering: np.ndarray, leaving: np.ndarray, sums: np.ndarray, lags: np.ndarray) -> None:
     """The short window's autocorrelation at each sample, a row of `lags` for each lag."""
     order = len(sums) - 1
@@ -94,7 +85,7 @@ def _slide(entering: np.ndarray, leaving: np.ndarray, sums: np.ndarray, lags: np
         sums[lag] = total
 
 
-@_compiled
+@compiled
 def _short_term(entering: np.ndarray, lags: np.ndarray, floor: float, filters: np.ndarray, work: np.ndarray) -> None:
     """Levinson's recursion at each sample. Leaves the innovation in `work[2]` and the residual energy in `work[3]`."""
     innovation, energy, reflection = work[2], work[3], work[4]
@@ -123,7 +114,7 @@ def _short_term(entering: np.ndarray, lags: np.ndarray, floor: float, filters: n
             innovation[i] += weights[i] * earlier[i]
 
 
-@_compiled
+@compiled
 def _scan(
     signal: tuple[np.ndarray, float, float],
     test: tuple[int, float, float],
@@ -162,7 +153,7 @@ def _scan(
     return 0, length
 
 
-@_compiled
+@compiled
 def mark_boundaries(
     signal: tuple[np.ndarray, float, float],
     test: tuple[int, float, float],

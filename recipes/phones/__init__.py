@@ -1,0 +1,1 @@
+"""How the shipped `phones` model is made."""

@@ -6,7 +6,7 @@ PHONOFLU ?= $(BIN)/phonoflu
 # With a PHONOFLU of your own, no environment is made here.
 SETUP := $(if $(filter file,$(origin PHONOFLU)),.venv/installed)
 STAGES := noises turns phrases nuclei syllables filled_pauses segments pseudo_syllables
-FIGURES := fbds agreement pauses levels voices noises nuclei fillers regressions scorer wu_hu mistakes
+FIGURES := fbds agreement pauses levels voices noises nuclei fillers regressions scorer wu_hu mistakes recognition
 
 # These reach the shell through the environment, so that spaces, quotes and $ in them stay text.
 override INPUT := $(value INPUT)
@@ -62,6 +62,7 @@ bench: .venv/installed ## Time phonoflu beside the 2021 scripts' engine calls
 
 reproduce: $(FIGURES:%=reproduce-%) ## Rebuild the docs' accuracy figures (needs PHONOFLU_CORPORA); reproduce-NAME for one
 
+reproduce-recognition: .venv/installed-compare
 reproduce-%: .venv/installed-train
 	$(BIN)/python -m benchmarks.$*
 

@@ -72,6 +72,18 @@ def encoder():
 
 
 @pytest.fixture(scope="session")
+def recogniser():
+    """The smallest Whisper, which is downloaded once."""
+    from phonoflu.networks.recogniser import load, prepare
+
+    try:
+        prepare("tiny")
+    except phonoflu.UnavailableError as error:
+        need(False, str(error))
+    return load("tiny")
+
+
+@pytest.fixture(scope="session")
 def command():
     """Run `phonoflu` in a process of its own, and check its exit status."""
 

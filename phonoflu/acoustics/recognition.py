@@ -8,20 +8,20 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.recognition_search import focus, search
-from phonoflu.acoustics.recognition_text import FILLERS, HESITATION, PROMPTS, barred_tokens, split_words
+from phonoflu.acoustics.recognition_search import Text, focus, log_softmax, search
+from phonoflu.acoustics.recognition_text import FILLERS, HESITATION, Vocabulary, vocabulary_of
 from phonoflu.acoustics.recognition_times import place_words
-from phonoflu.acoustics.recognition_windows import Window, windows
-from phonoflu.annotation.spans import common, union, within, without
+from phonoflu.acoustics.recognition_windows import LONGEST, Frames, Window, windows
+from phonoflu.annotation.spans import common, within
 from phonoflu.annotation.tiers import Interval
-from phonoflu.networks.recogniser import Recogniser, load
+from phonoflu.networks.recogniser import Hearing, load
 from phonoflu.networks.recogniser_files import DEFAULT_MODEL
 from phonoflu.text.words import Word
 
-UNWRITTEN = 0.5
-"""The confidence of a filler that Whisper did not write."""
-NEAR = 0.15  # seconds from a filled pause within which Whisper's filler is the same
-SHORTEST_WINDOW = 2.0
+UNWRITTEN = 0.5  # the confidence of a filler that Whisper did not write
+NEAR = 10  # frames from a filled pause within which Whisper's filler is the same one
+REMARK = 0.3  # the probability of a remark, such as "[music]" or "(laughs)", above which a phrase is no speech
+SHORTEST_WINDOW = 2.0  # seconds; no speech fills Whisper's longest text in less
 
 
 def recognise(
@@ -36,44 +36,58 @@ def recognise(
 
     Raises `UnavailableError` if the model cannot be had, or lacks the language.
     """
-    recogniser = load(model)
-    return sorted(word for window in windows(audio, speech) for word in _words(recogniser, window, fillers, language))
+    vocabulary = vocabulary_of(load(model), language)
+    words = sorted(word for window in windows(audio, speech, fillers) for word in _words(window, vocabulary))
+    found = [Interval(word.start, word.end) for word in words]
+    unwritten = (
+        each for each in common(fillers, within(speech, Interval(audio.start, audio.end))) if not within(found, each)
+    )
+    return sorted(words + [Word(start, end, FILLERS.get(language, "uh"), UNWRITTEN) for start, end, _ in unwritten])
 
 
-def _words(recogniser: Recogniser, window: Window, fillers: Sequence[Interval], language: str) -> Iterator[Word]:
-    opening = recogniser.opening(language, PROMPTS.get(language, ""))
-    frames, times = window.frames(window.phrases)
-    hearing = recogniser.hear(window.samples())
-    text = search(hearing, opening, recogniser.end, barred_tokens(recogniser, language), frames)
+def _words(window: Window, vocabulary: Vocabulary, *, sifted: bool = False) -> Iterator[Word]:
+    """The window is heard again without the phrases that are no speech, and in parts if its text is too long."""
+    hearing = vocabulary.recogniser.hear(window.samples())
+    phrases = [
+        each for each in window.phrases if sifted or not _is_noise(hearing.only(window.around(each)), vocabulary)
+    ]
+    longest = LONGEST
+    if len(phrases) == len(window.phrases):
+        if text := search(hearing, vocabulary, window.frames):
+            yield from _timed(text, window.frames, vocabulary)
+            return
+        longest = 0.6 * window.duration
     del hearing
-    if text is None:
-        if (length := window.places[-1].end) > SHORTEST_WINDOW:
-            for part in windows(window.audio, window.phrases, 0.6 * length):
-                yield from _words(recogniser, part, fillers, language)
-        return
-    filled = {
-        filler: Word(*filler[:2], FILLERS.get(language, "uh"), UNWRITTEN)
-        for filler in common(fillers, union(window.phrases))
-    }
-    written, rows = [], []
-    for spelling, tokens in split_words(recogniser, text.tokens, language):
-        attention = np.sum(text.attention[tokens], axis=0)
-        confidence = float(np.exp(sum(text.chances[tokens])))
-        time = times[focus(attention[frames])]
-        near = within(list(filled), Interval(time - NEAR, time + NEAR)) if HESITATION.fullmatch(spelling) else []
-        if near:
-            filler = next(filler for filler in filled if filler.overlap(near[0]) > 0)
-            filled[filler] = filled[filler]._replace(text=spelling, confidence=max(confidence, UNWRITTEN))
+    if longest >= SHORTEST_WINDOW:
+        for part in windows(window.audio, phrases, window.fillers, longest):
+            yield from _words(part, vocabulary, sifted=True)
+
+
+def _is_noise(hearing: Hearing, vocabulary: Vocabulary) -> bool:
+    """Without a prompt, Whisper begins a remark in brackets where it hears music, laughter or the like."""
+    logits, _ = hearing.after([vocabulary.plain_opening])
+    return bool(np.exp(log_softmax(logits[0]))[vocabulary.remarks].sum() > REMARK)
+
+
+def _timed(text: Text, frames: Frames, vocabulary: Vocabulary) -> Iterator[Word]:
+    """A filler takes the times of the filled pause that it was heard in. The other words share the rest."""
+    fillers: dict[int, Word] = {}
+    words, attention = [], []
+    for spelling, tokens in vocabulary.words(text.tokens):
+        row, confidence = (
+            np.sum(text.attention[tokens], axis=0)[frames.numbers],
+            float(np.exp(sum(text.chances[tokens]))),
+        )
+        distance = np.where(frames.filled, np.abs(frames.numbers - frames.numbers[focus(row)]), np.inf)
+        if HESITATION.fullmatch(spelling) and distance.min() <= NEAR:
+            piece = frames.pieces[distance.argmin()]
+            start, end = frames.edges[frames.pieces == piece].flat[[0, -1]].tolist()
+            fillers.setdefault(piece, Word(start, end, spelling, max(confidence, UNWRITTEN)))
         else:
-            written.append((spelling, confidence))
-            rows.append(attention)
-    yield from filled.values()
-    if written and (pieces := without(window.phrases, list(filled))):
-        frames, times = window.frames(pieces)
-        numbers = np.searchsorted([piece.start for piece in pieces], times, "right") - 1
-        for (spelling, confidence), span in zip(written, place_words(np.array(rows)[:, frames], numbers), strict=True):
+            words.append((spelling, confidence))
+            attention.append(row[~frames.filled])
+    yield from fillers.values()
+    if words and len(edges := frames.edges[~frames.filled]):
+        for word, span in zip(words, place_words(np.array(attention), frames.pieces[~frames.filled]), strict=True):
             if span:
-                piece = pieces[numbers[span[0]]]
-                first, last = np.flatnonzero(numbers == numbers[span[0]])[[0, -1]]
-                start, end = np.interp(span, [first, last + 1], piece[:2])
-                yield Word(float(start), float(end), spelling, confidence)
+                yield Word(*edges[slice(*span)].flat[[0, -1]].tolist(), *word)

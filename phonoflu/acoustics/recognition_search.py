@@ -1,6 +1,6 @@
 """The search for the text of a window: a beam search that knows where the speech is.
 
-Whisper's attention tells which sound each token stands for. A text pays for the speech that it has passed over, so it
+Whisper's attention tells which sound each token stands for. A text pays for the speech that it passes over, so it
 neither skips sentences nor ends early, and for listening to the same sound again, so it does not loop.
 """
 
@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phonoflu.acoustics.recognition_text import Vocabulary
+from phonoflu.acoustics.recognition_windows import Frames
 from phonoflu.networks.encoder import FRAME
 from phonoflu.networks.recogniser import MAX_TOKENS, Hearing
 
 BEAMS = 3
-MARGIN = 8.0  # nats behind the best text, at which another is given up
-SKIP_COST = 6.0  # nats for a second of speech without words
+BEHIND = 8.0  # nats behind the best text, at which another is given up
+PHRASE_COST = 6.0  # nats for each second of a whole phrase without words
+STRIDE_COST = 10.0  # nats for each second from one token to the next, beyond `STRIDE`
+STRIDE = 1.1  # seconds: a learner's slow, long word
 STAY_COST = 1.0  # nats for a token whose attention is no further than `STAY` tokens before
 STAY = 8
-STRIDE = 30  # frames of speech that the attention may move on from one token to the next
-SLACK = 15  # frames that are added to those at the end
 _FOCUS = np.hanning(15)
 
 
@@ -36,46 +38,63 @@ class Text(NamedTuple):
 
     @property
     def reached(self) -> int:
-        return max(self.places, default=0)
+        return max(self.places, default=-1)
 
 
-def search(hearing: Hearing, opening: tuple[int, ...], end: int, barred: np.ndarray, speech: np.ndarray) -> Text | None:
-    """The best text for a window whose `speech` is in these frames. None if it is longer than Whisper can write."""
-    going, best = [Text()], Text(-np.inf)
+def search(hearing: Hearing, vocabulary: Vocabulary, speech: Frames) -> Text | None:
+    """The best text for a window. None if it is longer than Whisper can write."""
+    going, best, opening, end = [Text()], Text(-np.inf), vocabulary.opening, vocabulary.end
     while going:
         if len(opening) + len(going[0].tokens) > MAX_TOKENS:
             return None
         logits, attention = hearing.after([opening + text.tokens for text in going])
-        logits = logits[:, : end + 1]
-        logits[:, barred] = -np.inf
-        logits -= logits.max(axis=1, keepdims=True)
-        logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
-        longer = []
-        for text, chances, heads in zip(going, logits, attention, strict=True):
-            left = max(len(speech) - text.reached - STRIDE - SLACK, 0)
-            if (score := text.score + chances[end] - SKIP_COST * FRAME * left) > best.score:
+        logits[:, vocabulary.barred] = -np.inf
+        longer: list[Text] = []
+        for text, chances, heads in zip(going, log_softmax(logits[:, : end + 1]), attention, strict=True):
+            score = text.score + chances[end] - _skipping(text.reached, len(speech.numbers), speech)
+            if score > best.score:
                 best = text._replace(score=score)
-            longer += _continuations(text, chances[:end], heads.mean(axis=0), speech)
+            longer += _continuations(text, chances[:end], heads.mean(axis=0), vocabulary, speech)
         longer.sort(key=lambda text: -text.score)
-        going = [text for text in longer[:BEAMS] if text.score > max(best.score, longer[0].score - MARGIN)]
+        going = [text for text in longer[:BEAMS] if text.score > max(best.score, longer[0].score - BEHIND)]
     return best
-
-
-def _continuations(text: Text, chances: np.ndarray, attention: np.ndarray, speech: np.ndarray) -> Iterator[Text]:
-    place = focus(attention[speech])
-    stays = len(text.places) >= STAY and place <= text.places[-STAY]
-    cost = SKIP_COST * FRAME * max(place - text.reached - STRIDE, 0) + STAY_COST * stays
-    for token in np.argpartition(-chances, BEAMS)[:BEAMS]:
-        chance = float(chances[token])
-        yield Text(
-            text.score + chance - cost,
-            (*text.tokens, int(token)),
-            (*text.chances, chance),
-            (*text.attention, attention),
-            (*text.places, place),
-        )
 
 
 def focus(attention: np.ndarray) -> int:
     """The frame around which most of the attention lies."""
     return int(np.convolve(attention, _FOCUS)[len(_FOCUS) // 2 :][: len(attention)].argmax())
+
+
+def log_softmax(logits: np.ndarray) -> np.ndarray:
+    logits = logits - logits.max(axis=-1, keepdims=True)
+    return logits - np.log(np.exp(logits).sum(axis=-1, keepdims=True))
+
+
+def _continuations(
+    text: Text, chances: np.ndarray, attention: np.ndarray, vocabulary: Vocabulary, speech: Frames
+) -> Iterator[Text]:
+    place, reached = focus(attention[speech.numbers]), text.reached
+    for token in np.argpartition(-chances, BEAMS)[:BEAMS]:
+        chance = float(chances[token])
+        at = reached if token in vocabulary.punctuation else place  # which looks ahead, to words that may not follow
+        cost = _skipping(reached, at, speech) + STAY_COST * (len(text.places) >= STAY and at <= text.places[-STAY])
+        yield Text(
+            text.score + chance - cost,
+            (*text.tokens, int(token)),
+            (*text.chances, chance),
+            (*text.attention, attention),
+            (*text.places, at),
+        )
+
+
+def _skipping(reached: int, place: int, speech: Frames) -> float:
+    """The cost of going from one frame of speech to another. Passing over a filler is free: it is put in later."""
+    if place <= reached:
+        return 0.0
+    pieces = speech.pieces
+    first = np.searchsorted(pieces, pieces[reached], "right") if reached >= 0 else 0
+    last = np.searchsorted(pieces, pieces[place]) if place < len(pieces) else len(pieces)
+    phrases, stride = (
+        FRAME * np.count_nonzero(~part) for part in (speech.filled[first:last], speech.filled[reached + 1 : place])
+    )
+    return float(PHRASE_COST * phrases + STRIDE_COST * max(stride - STRIDE, 0))

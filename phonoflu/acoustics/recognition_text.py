@@ -11,7 +11,16 @@ import numpy as np
 from phonoflu.networks.recogniser import Recogniser
 
 PROMPTS = {
-    "en": "Um, well, I, I think that, uh, it's, it's like the, the sho- shop, um, where we, uh, we go.",
+    "en": "Um, well, I, I think that, uh, it's, it's like the, the sho- shop, um, where we're, uh, we're gonna go.",
+    "de": "Ähm, also, ich, ich glaube, äh, das ist, das ist der, der La- Laden, ähm, wo wir, äh, wo wir hingehen.",
+    "es": "Em, bueno, yo, yo creo que, eh, es, es como la, la tien- tienda, em, donde, eh, donde vamos.",
+    "fr": "Euh, ben, je, je pense que, euh, c'est, c'est comme le, le ma- magasin, euh, où on, euh, où on va.",
+    "it": "Ehm, allora, io, io penso che, eh, è, è come il, il ne- negozio, ehm, dove, eh, dove andiamo.",
+    "ja": "えー、その、私は、私は、えっと、それは、それはお、お店だと、えー、思います。",
+    "ko": "음, 그러니까, 저는, 저는, 어, 그게, 그게 가, 가게라고, 음, 생각해요.",
+    "nl": "Ehm, nou, ik, ik denk dat, eh, het is, het is de, de win- winkel, ehm, waar we, eh, waar we heen gaan.",
+    "ru": "Эм, ну, я, я думаю, э, это, это как ма- магазин, эм, куда мы, э, куда мы ходим.",
+    "zh": "嗯，那个，我，我觉得，呃，就是，就是那个商，商店，嗯，我们，呃，我们去的。",
 }
 """Whisper takes a prompt for what was said before, and goes on in its manner: with fillers and repeats."""
 
@@ -22,47 +31,63 @@ HESITATION = re.compile(r"[aeä]+h+m*|u+[hm]+|e+r+m*|e+m+|euh|h*m+|э+м*|え[�
 _UNSPACED = {"bo", "ja", "km", "lo", "my", "th", "yue", "zh"}
 _SPACED = "am ar as ba be bg bn el fa gu he hi hy ka kk kn ko mk ml mn mr ne pa ps ru sa sd si sr ta te tg tt uk ur yi"
 _NOT_LATIN = {*_UNSPACED, *_SPACED.split()}
-# Tokens are bytes of UTF-8, and a character's first byte stands for itself in them.
-_SYMBOL = re.compile(r"""[0-9"#$%&()*+/:;<=>@\[\\\]^_`{|}~]|\xe2[^Ģ]|\xc2[^¡¿]|\xf0|Ċ""")
-_OTHER_SCRIPT = re.compile(r"[\xcd-\xe0\xe3-\xef]|\xe1[^\xb8-\xbb]")
-_WORD = re.compile(r"L+(?:['-]L+)*(?:-(?!-))?")  # on the kinds of the characters
+# Tokens are bytes of UTF-8, and a character's first byte stands for itself in them. Other bytes have stand-ins:
+# Ġ is a space, Ċ a new line, âĻ begins a musical note, and âĢ and ãĢ begin typographic and Chinese punctuation.
+_SYMBOL = r"""[0-9"#$%&()*+/:;<=>@\[\\\]^_`{|}~]|\xe2[^Ģ]|\xc2[^¡¿·]|\xf0|Ċ"""
+_OTHER_SCRIPT = r"[\xcd-\xe0\xe3-\xef]|\xe1[^\xb8-\xbb]"
+_REMARK = r"[\[(*]|âĻ"
+_PUNCTUATION = r"^(Ġ?[-.,!?]+|âĢ[¦Ķĵ]|ãĢ[Ĥģ])$"
+_LAUGH = re.compile(r"\b(?:h[ae]){2,}h?\b|\bha(?:\W+ha)+\b", re.IGNORECASE)
+_COMPOUNDING = {"re", "co", "de", "pre", "so", "bye"}
+_WORD = re.compile(r"L+(?:['·-]L+)*(?:-(?!-))?")  # on the kinds of the characters
 
 
-@lru_cache(maxsize=1)
-def barred_tokens(recogniser: Recogniser, language: str) -> np.ndarray:
-    """Those of digits and symbols, so that numbers are written as they were said; and those of another script."""
-    patterns = [_SYMBOL] if language in _NOT_LATIN else [_SYMBOL, _OTHER_SCRIPT]
-    spellings = map(recogniser.tokenizer.id_to_token, range(recogniser.end))
-    return np.flatnonzero([any(pattern.search(spelling or "") for pattern in patterns) for spelling in spellings])
+class Vocabulary:
+    """A recogniser's tokens for one language.
 
-
-def split_words(recogniser: Recogniser, tokens: Sequence[int], language: str) -> list[tuple[str, slice]]:
-    """Each word, and which of the tokens spell it. A broken-off word keeps its hyphen, and no other punctuation stays.
-
-    In a script without spaces, a word is whatever Whisper writes at once.
+    `barred` are those with digits and symbols, so that numbers are written as they were said, and with letters that a
+    language in Latin script does not have. `remarks` begin a description of a sound.
     """
-    decode = recogniser.tokenizer.decode
-    text = decode(list(tokens)).replace("’", "'")
-    ends = [len(decode(list(tokens[:count])).rstrip("\ufffd")) for count in range(1, len(tokens) + 1)]
-    kinds = "".join("L" if unicodedata.category(each)[0] in "LM" or each == "\u200c" else each for each in text)
-    words = []
-    for word in _WORD.finditer(kinds):
-        start, stop = word.span()
-        if language in _UNSPACED and not text[start:stop].isascii():
-            cuts = sorted({end for end in ends if start < end < stop and unicodedata.category(text[end])[0] != "M"})
-        else:
-            cuts = [
-                at + 1 for at in range(start, stop - 1) if text[at] == "-" and _is_stutter(text[start:stop], at - start)
-            ]
-        for first, last in zip([start, *cuts], [*cuts, stop], strict=True):
-            begin = bisect_right(ends, first)
-            if begin and ends[begin - 1] == first and text[first - 1] != " ":  # the first bytes of its first character
-                begin = min(begin, bisect_left(ends, first) + 1)
-            words.append((text[first:last], slice(begin, bisect_left(ends, last) + 1)))
-    return words
+
+    def __init__(self, recogniser: Recogniser, language: str) -> None:
+        self.recogniser, self.language, self.end = recogniser, language, recogniser.end
+        self.plain_opening = recogniser.opening(language)
+        self.opening = recogniser.opening(language, PROMPTS.get(language, ""))
+        spellings = [recogniser.tokenizer.id_to_token(token) or "" for token in range(self.end)]
+
+        def having(pattern: str) -> np.ndarray:
+            return np.flatnonzero(list(map(bool, map(re.compile(pattern).search, spellings))))
+
+        self.barred = having(_SYMBOL if language in _NOT_LATIN else f"{_SYMBOL}|{_OTHER_SCRIPT}")
+        self.remarks = having(_REMARK)
+        self.punctuation = set(having(_PUNCTUATION).tolist())
+
+    def words(self, tokens: Sequence[int]) -> list[tuple[str, slice]]:
+        """Each word, and which of the tokens spell it. Laughs are no words. A broken-off word keeps its hyphen.
+
+        In a script without spaces, a word is whatever Whisper writes at once.
+        """
+        decode = self.recogniser.tokenizer.decode
+        text = _LAUGH.sub(lambda laugh: " " * len(laugh[0]), decode(list(tokens)).replace("’", "'"))
+        ends = [len(decode(list(tokens[:count])).rstrip("\ufffd")) for count in range(1, len(tokens) + 1)]
+        kinds = "".join("L" if unicodedata.category(each)[0] in "LM" or each == "\u200c" else each for each in text)
+        words = []
+        for word in _WORD.finditer(kinds):
+            start, stop = word.span()
+            if self.language in _UNSPACED and not text[start:stop].isascii():
+                cuts = sorted({end for end in ends if start < end < stop and unicodedata.category(text[end])[0] != "M"})
+            else:
+                cuts = [start + at for at in _stutters(text[start:stop].lower())]
+            for first, last in zip([start, *cuts], [*cuts, stop], strict=True):
+                # A character may take several tokens, and the text grows only with the last of them.
+                begin = min(bisect_right(ends, first), bisect_left(ends, first) + (first > 0))
+                words.append((text[first:last], slice(begin, bisect_left(ends, last) + 1)))
+        return words
 
 
-def _is_stutter(word: str, hyphen: int) -> bool:
-    """As in "th-the" and "I-I", but not in "well-known" or "re-read"."""
-    before, after = word[:hyphen].rpartition("-")[2].lower(), word[hyphen + 1 :].lower()
-    return after.startswith(before) and before not in ("re", "co", "de", "pre", "so", "bye")
+vocabulary_of = lru_cache(maxsize=1)(Vocabulary)
+
+
+def _stutters(word: str) -> list[int]:
+    """Where "th-the" and "i-i" begin again. "well-known" and "re-read" do not."""
+    return [part.end() for part in re.finditer(r"(?<![^-])([^-]+)-(?=\1)", word) if part[1] not in _COMPOUNDING]

@@ -3,11 +3,10 @@
 import numpy as np
 
 SHORTEST = 2  # frames of a word
-IDLE = 0.004  # the attention to a frame below which it rather belongs to no word
+IDLE = 0.018  # the attention to a frame below which it rather belongs to no word
 FLOOR = 1e-3  # a word's least share of a frame
 DROP_COST = 25.0  # nats for leaving out a word, which thus happens only if there is no room for it
 GAP = 30  # frames without a word that are shared out among its neighbours
-LEAD = 0
 
 
 def place_words(attention: np.ndarray, pieces: np.ndarray) -> list[tuple[int, int] | None]:

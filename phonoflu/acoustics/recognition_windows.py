@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from phonoflu.acoustics.audio import RATE, Audio
-from phonoflu.annotation.spans import within
+from phonoflu.annotation.spans import common, within, without
 from phonoflu.annotation.tiers import Interval
 from phonoflu.networks.encoder import FRAME
 from phonoflu.networks.encoder_input import speech_gain
@@ -16,24 +17,41 @@ from phonoflu.networks.encoder_input import speech_gain
 LONGEST = 27.0  # seconds in a window; Whisper leaves out words near the end of its 30
 MARGIN = 0.12  # seconds heard on both sides of a phrase, for its weak edges
 PAUSE = 0.5  # seconds that are left of a longer one
+LEAD = 2  # frames by which Whisper's attention runs ahead of the sound
 _FADE = np.linspace(0, 1, RATE // 100, dtype=np.float32)
 _QUIET = RATE // 10  # samples that are weighed to find where to cut a phrase
 
 
+class Frames(NamedTuple):
+    """For each frame of speech: the number of the window's frame that Whisper attends to for it, its start and end in
+    the recording, the number of its piece, and whether that is a filler. Phrases fall into pieces at the fillers.
+    """
+
+    numbers: np.ndarray
+    edges: np.ndarray
+    pieces: np.ndarray
+    filled: np.ndarray
+
+
 @dataclass(frozen=True)
 class Window:
-    """Phrases in order of time. The first is heard after `MARGIN` seconds."""
+    """Phrases in order of time, of which the first is heard after `MARGIN` seconds; and the recording's fillers."""
 
     audio: Audio
     phrases: Sequence[Interval]
+    fillers: Sequence[Interval]
 
     @cached_property
     def places(self) -> list[Interval]:
         """Where each phrase lies in the window."""
         return _places(self.phrases)
 
+    @property
+    def duration(self) -> float:
+        return self.places[-1].end + MARGIN
+
     def samples(self) -> np.ndarray:
-        samples = np.zeros(round((self.places[-1].end + MARGIN) * RATE) + 1, np.float32)
+        samples = np.zeros(round(self.duration * RATE) + 1, np.float32)
         for phrase, place in zip(self.phrases, self.places, strict=True):
             first, last = _span(self.audio, phrase.start - MARGIN, phrase.end + MARGIN)
             at = max(first + round((self.audio.start + place.start - phrase.start) * RATE), 0)
@@ -42,23 +60,36 @@ class Window:
             piece += _FADE[fade] * (self.audio.samples[first : first + len(piece)] - piece)
         return np.clip(samples * np.float32(speech_gain([samples])), -1, 1)
 
-    def frames(self, pieces: Sequence[Interval]) -> tuple[np.ndarray, np.ndarray]:
-        """The window's frames that hold these pieces of its phrases, and the time of each in the recording."""
-        edges = (np.linspace(start, end, max(round((end - start) / FRAME), 1) + 1) for start, end, _ in pieces)
-        times = np.concatenate([(each[:-1] + each[1:]) / 2 for each in edges])
-        inside = np.interp(
-            times,
-            [each for phrase in self.phrases for each in phrase[:2]],
-            [each for place in self.places for each in place[:2]],
+    @cached_property
+    def frames(self) -> Frames:
+        fillers = common(self.fillers, self.phrases)
+        pieces = sorted(
+            [*((piece, False) for piece in without(self.phrases, fillers)), *((piece, True) for piece in fillers)]
         )
-        return (inside / FRAME).astype(int), times
+        cuts = [np.linspace(start, end, max(round((end - start) / FRAME), 1) + 1) for (start, end, _), _ in pieces]
+        counts = [len(each) - 1 for each in cuts]
+        edges = np.concatenate([np.column_stack([each[:-1], each[1:]]) for each in cuts])
+        here, there = (np.ravel([each[:2] for each in spans]) for spans in (self.places, self.phrases))
+        numbers = np.maximum(np.interp(edges.mean(axis=1), there, here) / FRAME - LEAD, 0).astype(int)
+        return Frames(
+            numbers, edges, np.repeat(np.arange(len(cuts)), counts), np.repeat([filled for _, filled in pieces], counts)
+        )
+
+    def around(self, phrase: Interval) -> np.ndarray:
+        """The numbers of the frames that hold one of the phrases and its margins."""
+        start, end, _ = self.places[self.phrases.index(phrase)]
+        return np.arange(round((start - MARGIN) / FRAME), round((end + MARGIN) / FRAME))
 
 
-def windows(audio: Audio, speech: Sequence[Interval], longest: float = LONGEST) -> Iterator[Window]:
-    """All of `speech`, voice by voice. A window ends at the longest pause of its last third."""
+def windows(
+    audio: Audio, speech: Sequence[Interval], fillers: Sequence[Interval], longest: float = LONGEST
+) -> Iterator[Window]:
+    """All of `speech` but for digital silence, voice by voice. A window ends at the longest pause of its last third."""
     voices: dict[str, list[Interval]] = {}
     for phrase in within(speech, Interval(audio.start, audio.end)):
-        voices.setdefault(phrase.label, []).extend(_short_enough(audio, phrase, longest - 2 * MARGIN))
+        sound = audio.samples[slice(*_span(audio, phrase.start, phrase.end))]
+        if len(sound) and np.ptp(sound):
+            voices.setdefault(phrase.label, []).extend(_short_enough(audio, phrase, longest - 2 * MARGIN))
     for phrases in voices.values():
         places, first = _places(phrases), 0
         while first < len(phrases):
@@ -68,7 +99,7 @@ def windows(audio: Audio, speech: Sequence[Interval], longest: float = LONGEST) 
             if last < len(phrases):
                 late = [at for at in range(first + 1, last) if places[at - 1].end > room - longest / 3]
                 last = max([last, *late[::-1]], key=lambda at: phrases[at].start - phrases[at - 1].end)
-            yield Window(audio, phrases[first:last])
+            yield Window(audio, phrases[first:last], fillers)
             first = last
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +16,7 @@ from phonoflu.networks.recogniser_files import (
     Weights,
     alignment_heads,
     folder_key,
+    identity,
     locate,
     read_shape,
     unavailable,
@@ -29,10 +31,11 @@ if TYPE_CHECKING:
 WINDOW = 30 * RATE
 """The samples that Whisper hears at once."""
 MAX_TOKENS = 448
-VERSION = 1
+VERSION = 2
 """Raise it whenever the recognised words change."""
 EDITION = 1  # raise it whenever the graphs change
 _SLOTS = 32  # added at a time
+_SILENT_FRAMES = 100
 _ENGLISH_ONLY = 51_864  # the size of such a model's vocabulary
 
 
@@ -65,10 +68,10 @@ class Recogniser:
     def tokens(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False).ids
 
-    def hear(self, samples: np.ndarray, length: int = WINDOW) -> "Hearing":
+    def hear(self, samples: np.ndarray) -> "Hearing":
         """At most `WINDOW` samples, at the level of `speech_gain`."""
         edge = MEL_WINDOW // 2
-        padded = np.pad(samples, (edge, length - len(samples) + edge - MEL_HOP))
+        padded = np.pad(samples, (edge, WINDOW - len(samples) + edge - MEL_HOP))
         spectrogram = log_mel(padded, self.shape.num_mel_bins)
         return Hearing(self._decoder, self._listener.run(None, {"log_mel": spectrogram[None]}))
 
@@ -125,6 +128,12 @@ class Hearing:
         self._said = np.zeros((len(heard), heads, _SLOTS, size), np.float32)
         self._slots: dict[tuple[int, int], int] = {}  # by the slot of the token before, and the token
 
+    def only(self, frames: np.ndarray) -> "Hearing":
+        """A decoder that attends to these frames alone, and to the silence that ends every window."""
+        frames = np.concatenate([frames, np.arange(-_SILENT_FRAMES, 0)])
+        heard = [array.take(frames, axis) for array, axis in zip(self._heard.values(), cycle((1, 2)))]
+        return Hearing(self._decoder, heard)
+
     def after(self, texts: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
         """For each text the next token's logits, and where each alignment head listens for it: heads x frames."""
         known = [self._known(text[:-1]) for text in texts]
@@ -169,9 +178,13 @@ class Hearing:
         return path[1:]
 
 
-@lru_cache(maxsize=1)
 def load(model: str = DEFAULT_MODEL) -> Recogniser:
     """The model, kept for the next recording of this process."""
+    return _loaded(model, identity(model))
+
+
+@lru_cache(maxsize=1)
+def _loaded(model: str, _identity: str) -> Recogniser:
     return Recogniser(model)
 
 

@@ -1,0 +1,300 @@
+"""The recogniser's word errors, fillers, repetitions, word times and speed, and what it writes where nobody speaks.
+
+Name parts to run only those: python -m benchmarks.recognition calls learners repetitions noises speed
+The last needs the extras train and compare.
+"""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.common import corpus, cpu_seconds, print_markdown, reference
+from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.acoustics.recognition import recognise
+from phonoflu.annotation.tiers import Interval, IntervalTier
+from phonoflu.corpus.recordings import Recording
+from phonoflu.networks.recogniser import prepare
+from phonoflu.networks.recogniser_files import DEFAULT_MODEL, TOKENIZER, locate
+from phonoflu.pipeline.graph import analyze_audio
+from phonoflu.support.files import temporary_folder
+from phonoflu.text.words import Word
+from recipes.fillers.english import is_for_training
+from recipes.music import HELD_OUT
+
+FILLER = "uh"
+FILLERS = re.compile(r"u+h+|u+h*m+|a+h+m?|er+m?|eh|h?m+")
+SPELLINGS = {
+    "think engine": "thinkengine",
+    "onward": "onword",
+    "on word": "onword",
+    "wild fire": "wildfire",
+    "ok": "okay",
+}
+LEARNERS, SENTENCES = 21, 10  # a third of the adults, and half of what each reads
+PAUSES = (0, 0.1, 0.3, 0.5)  # seconds between the two copies of a repetition
+
+
+class Speech(NamedTuple):
+    audio: Audio
+    phrases: list[Interval]
+    fillers: list[Interval]
+
+    @classmethod
+    def of(cls, *parts: np.ndarray) -> "Speech":
+        """The parts joined and taken for one voice, with the default preset's tiers."""
+        audio = Audio.from_samples(np.concatenate(parts))
+        tiers = analyze_audio(audio, stages=["phrases", "filled_pauses"])[0]
+        phrases, fillers = tiers["phrases"], tiers["filled_pauses"]
+        assert isinstance(phrases, IntervalTier)
+        assert isinstance(fillers, IntervalTier)
+        return cls(audio, [phrase._replace(label="") for phrase in phrases.labelled], fillers.labelled)
+
+    def words(self) -> list[Word]:
+        return recognise(*self)
+
+
+def samples(recording: Recording) -> np.ndarray:
+    return Audio.from_file(recording.audio).samples
+
+
+def by_speaker(recordings: Iterable[Recording]) -> list[list[Recording]]:
+    def speaker(recording: Recording) -> str:
+        return recording.columns["speaker"]
+
+    return [list(group) for _, group in groupby(sorted(recordings, key=speaker), speaker)]
+
+
+def plain(text: str) -> list[str]:
+    """The words without marks, case, punctuation and apostrophes. All fillers are spelled alike."""
+    text = re.sub(r"\[.*?\]|\{.*?\}|<.*?>", " ", text.lower())
+    text = " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text)))
+    for written, meant in SPELLINGS.items():
+        text = re.sub(rf"\b{written}\b", meant, text)
+    return [FILLER if FILLERS.fullmatch(word) else word for word in text.split()]
+
+
+def spoken(words: Iterable[Word]) -> list[str]:
+    return plain(" ".join(word.text for word in words))
+
+
+def without_fillers(words: Iterable[str]) -> list[str]:
+    return [word for word in words if word != FILLER]
+
+
+def edits(truth: Sequence[str], found: Sequence[str]) -> tuple[int, list[tuple[int, int]]]:
+    """The fewest substitutions, insertions and deletions, and the indices of the words that then agree."""
+    row: list[tuple[int, list[tuple[int, int]]]] = [(count, []) for count in range(len(found) + 1)]
+    for i, said in enumerate(truth):
+        above, row = row, [(i + 1, [])]
+        for j, written in enumerate(found):
+            ways = [(count + 1, pairs) for count, pairs in (above[j], above[j + 1], row[j])]
+            ways += [(above[j][0], [*above[j][1], (i, j)])] if said == written else []
+            row.append(min(ways, key=lambda way: (way[0], -len(way[1]))))
+    return row[-1]
+
+
+def repeats(words: Sequence[str]) -> list[range]:
+    """The stretches of up to four words that are followed by themselves."""
+    found, at = [], 0
+    while at < len(words):
+        size = next((n for n in range(1, 5) if words[at : at + n] == words[at + n : at + 2 * n]), 0)
+        found += [range(at, at + size)] if size else []
+        at += size or 1
+    return found
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part / whole:.1%} ({part} of {whole})"
+
+
+def calls() -> None:
+    counts = {name: Counter[str]() for name in ("all", "callers that the filler model has not heard")}
+    for call in corpus("phone_sentences"):
+        if call.columns["n_fillers"] == "0" or "((" in call.columns["verbatim"]:
+            continue
+        truth, found = plain(call.columns["verbatim"]), spoken(Speech.of(samples(call)).words())
+        for count in list(counts.values())[: 1 if is_for_training(call) else 2]:
+            count.update(
+                sentences=1,
+                words=len(without_fillers(truth)),
+                errors=edits(without_fillers(truth), without_fillers(found))[0],
+                fillers=truth.count(FILLER),
+                kept=min(truth.count(FILLER), found.count(FILLER)),
+                in_place=sum(truth[at] == FILLER for at, _ in edits(truth, found)[1]),
+                added=max(found.count(FILLER) - truth.count(FILLER), 0),
+            )
+    print_markdown(
+        ["phone_sentences with fillers", "Sentences", "Word error", "Fillers kept", "In their place", "Fillers added"],
+        (
+            [
+                name,
+                n["sentences"],
+                share(n["errors"], n["words"]),
+                share(n["kept"], n["fillers"]),
+                share(n["in_place"], n["fillers"]),
+                n["added"],
+            ]
+            for name, n in counts.items()
+        ),
+    )
+
+
+def adults() -> list[list[Recording]]:
+    speakers = by_speaker(each for each in corpus("speechocean762", split="test") if int(each.columns["age"]) >= 18)
+    return [speakers[at][:SENTENCES] for at in np.linspace(0, len(speakers) - 1, LEARNERS, dtype=int)]
+
+
+def learners() -> None:
+    count, right, confidences = Counter[str](), [], []
+    for sentences in adults():
+        words = Speech.of(*map(samples, sentences)).words()
+        pairs = [(text, word) for word in words for text in without_fillers(plain(word.text))]
+        truth, found = plain(" ".join(each.columns["text"] for each in sentences)), [text for text, _ in pairs]
+        back = {at for span in repeats(found) for at in span} | {
+            at for at, (_, word) in enumerate(pairs) if word.text.endswith("-")
+        }
+        errors, same = edits(truth, found)
+        count.update(
+            words=len(truth),
+            errors=errors,
+            pruned=edits(truth, [text for at, text in enumerate(found) if at not in back])[0],
+        )
+        count.update(foreign=sum(not word.text.isascii() for word in words))
+        right += np.isin(range(len(found)), [at for _, at in same]).tolist()
+        confidences += [word.confidence for _, word in pairs]
+    print_markdown(
+        ["Adult learners", "Word error", "Without repeated and broken-off words", "Words not in ASCII"],
+        [[LEARNERS, share(count["errors"], count["words"]), share(count["pruned"], count["words"]), count["foreign"]]],
+    )
+    bands = np.digitize(confidences, [0.5, 0.9])
+    print_markdown(
+        ["Confidence", "under 0.5", "0.5 to 0.9", "over 0.9"],
+        [
+            [
+                "Words that are right",
+                *(share(int(np.compress(bands == band, right).sum()), int((bands == band).sum())) for band in range(3)),
+            ]
+        ],
+    )
+
+
+def with_repetitions(
+    sentences: Iterable[Recording], rng: np.random.Generator
+) -> tuple[Speech, list[Interval], list[Interval]]:
+    """The sentences joined, each with one to three of its words said twice; all words; and the first copies."""
+    parts, words, copies, clock = [], [], [], 0.0
+    for sentence in sentences:
+        sound, said, size = samples(sentence), reference(sentence, "words"), rng.choice([1, 1, 2, 3])
+        first, pause, floor = rng.integers(len(said) - size), rng.choice(PAUSES), sound[200:1400]
+        start, end = said[first].start, said[first + size - 1].end
+        parts.append(
+            np.concatenate(
+                [
+                    sound[: round(end * RATE)],
+                    np.resize(floor, round(pause * RATE)),
+                    sound[round(start * RATE) :],
+                    np.resize(floor, RATE // 2),
+                ]
+            )
+        )
+        for shift, part in ((clock, said[: first + size]), (clock + end - start + pause, said[first:])):
+            words += [Interval(word.start + shift, word.end + shift, word.label) for word in part]
+        copies.append(Interval(start + clock, end + clock))
+        clock += len(parts[-1]) / RATE
+    return Speech.of(*parts), words, copies
+
+
+def repetitions() -> None:
+    """On the four speakers that nothing was chosen with."""
+    rng, count, offsets = np.random.default_rng(1), Counter[str](), []
+    for sentences in by_speaker(corpus("timit_sample"))[1::2] * 2:
+        speech, truth, copies = with_repetitions(sentences, rng)
+        words = [word for word in speech.words() if spoken([word]) != [FILLER]]
+        found = ["".join(spoken([word])) for word in words]
+        spans = [Interval(words[span[0]].start, words[span[-1]].end) for span in repeats(found)]
+        count.update(
+            true=len(copies),
+            found=len(spans),
+            hits=sum(any(copy.overlap(span) > 0 for span in spans) for copy in copies),
+        )
+        same = edits(["".join(plain(word.label)) for word in truth], found)[1]
+        offsets += [np.subtract(words[j][:2], truth[i][:2]) for i, j in same]
+    print_markdown(
+        ["Spliced repetitions kept", "Precision", "F1", "Word edges within 50 ms", "Within 100 ms"],
+        [
+            [
+                share(count["hits"], count["true"]),
+                share(count["hits"], count["found"]),
+                f"{2 * count['hits'] / (count['true'] + count['found']):.2f}",
+                *(f"{np.mean(np.abs(offsets) <= limit):.0%}" for limit in (0.05, 0.1)),
+            ]
+        ],
+    )
+
+
+def noises() -> None:
+    """Each sound alone. Without the tiers, the recogniser is told that all of it is speech."""
+    music = Audio.from_file(HELD_OUT).samples
+    hiss = np.random.default_rng(0).normal(0, 1, 10 * RATE).astype(np.float32)
+    kinds = {
+        "music": [music[start * RATE : (start + 10) * RATE] for start in range(40, 160, 20)],
+        "laughter": [samples(each) for each in corpus("vocal_sounds", kind="laughing")],
+        "silence and hiss": [hiss * level for level in (0, 1e-4, 1e-2)],
+    }
+    rows = []
+    for kind, sounds in kinds.items():
+        heard = [Speech.of(sound) for sound in sounds]
+        told = [Speech(each.audio, [Interval(0, each.audio.end)], []) for each in heard]
+        rows.append([kind, len(sounds), *(sum(len(each.words()) for each in group) for group in (heard, told))])
+    print_markdown(["Sound", "Clips", "Words", "Words without the tiers"], rows)
+
+
+def speed() -> None:
+    """Both get the same two minutes of spontaneous speech by learners, and one thread. Loading is not counted."""
+    from ctranslate2.converters import TransformersConverter
+    from faster_whisper import WhisperModel
+
+    sound = np.concatenate([samples(each) for each in conversation()])
+    written: dict[str, int] = {}
+
+    def ours(sound: np.ndarray) -> None:
+        written["phonoflu"] = len(Speech.of(sound).words())
+
+    def theirs(name: str, model: WhisperModel, **options: int) -> float:
+        def work() -> None:
+            segments, _ = model.transcribe(sound, language="en", word_timestamps=True, **options)
+            written[name] = sum(len(segment.words) for segment in segments)
+
+        return cpu_seconds(work, runs=1)
+
+    ours(sound[: 5 * RATE])
+    seconds = {"phonoflu": cpu_seconds(lambda: ours(sound), runs=1)}
+    with temporary_folder() as folder:
+        TransformersConverter(str(locate(DEFAULT_MODEL)), copy_files=[TOKENIZER]).convert(str(folder), force=True)
+        name = "faster-whisper"
+        seconds[name] = theirs(name, WhisperModel(str(folder), cpu_threads=1))
+        name = "faster-whisper, int8 and greedy"
+        seconds[name] = theirs(name, WhisperModel(str(folder), cpu_threads=1, compute_type="int8"), beam_size=1)
+    print_markdown(
+        [f"{len(sound) / RATE:.0f} s of speech", "CPU seconds", "Times real time", "Words"],
+        ([name, f"{cpu:.1f}", f"{len(sound) / RATE / cpu:.1f}", written[name]] for name, cpu in seconds.items()),
+    )
+
+
+def conversation() -> list[Recording]:
+    """The first 24 clips of avalinguo's longest conversation."""
+    clips = corpus("avalinguo")
+    ((longest, _),) = Counter(each.columns["conversation"] for each in clips).most_common(1)
+    return sorted(corpus("avalinguo", conversation=longest), key=lambda each: float(each.columns["position"]))[:24]
+
+
+if __name__ == "__main__":
+    prepare()
+    for part in (calls, learners, repetitions, noises, speed):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()

@@ -16,7 +16,7 @@ from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, numbere
 from phonoflu.stages.ranges import Range
 
 PITCH_CEILING = 450.0
-LITTLE_VOICED, MIN_PEAKS = 0.5, 8
+LITTLE_VOICED, STRONG_DB, MIN_PEAKS = 0.6, 6, 5
 
 
 def find_nuclei(
@@ -39,9 +39,10 @@ def find_nuclei(
     valleys = [contour.minimum(*span) for span in pairwise([audio.start, *(time for time, _ in peaks), audio.end])]
     turning_points = [valleys[0], *(point for pair in zip(peaks, valleys[1:], strict=True) for point in pair)]
     nuclei = numbered_points(_choose(turning_points, phrases.labelled, min_dip_db, audio.start))
-    share = len(peaks) / max(len(loud_peaks), 1)
-    note = f"Little is voiced, as in whisper: {share:.0%} of the peaks. This method counts only voiced syllables."
-    return PointTier("nuclei", nuclei, notes=[note] * (share < LITTLE_VOICED and len(loud_peaks) >= MIN_PEAKS))
+    # Only the strongest peaks are surely vowels: in noise, most of the others are not speech.
+    strong, voiced = (sum(level > loud - STRONG_DB for _, level in found) for found in (loud_peaks, peaks))
+    note = f"Little is voiced, as in whisper: {voiced} of {strong} strong peaks. Only voiced syllables are counted."
+    return PointTier("nuclei", nuclei, notes=[note] * (strong >= MIN_PEAKS and voiced < LITTLE_VOICED * strong))
 
 
 def _peaks(contour: Track) -> Iterator[tuple[float, float]]:

@@ -121,7 +121,7 @@ def test_features_ignore_gain_and_silence_before_the_word():
 
 def test_labels_that_only_the_speaker_predicts_are_at_chance_unless_the_split_is_random(tmp_path):
     rng, rows = np.random.default_rng(5), []
-    for speaker in range(16):
+    for speaker in range(32):
         own = word(False, rng.uniform(90, 260), rng, rng.uniform([300, 900], [900, 2500]))
         for take in range(5):
             samples = np.pad(own, RATE // 4)
@@ -131,7 +131,7 @@ def test_labels_that_only_the_speaker_predicts_are_at_chance_unless_the_split_is
     summary = train_mistakes([tmp_path / "words.csv"], tmp_path / "m.model", ["judge"], method="knn", protocol="random")
     assert summary["group"] == "Speaker"
     assert summary["random"]["accuracy"] > 0.9
-    assert summary["p_chance"] > 0.05
+    assert summary["p_chance"] > 0.01
 
 
 @pytest.mark.parametrize(

@@ -208,7 +208,7 @@ def _prepare(out: Path, named: Sequence[str], changes: Changes, stages: Sequence
         plan,
         roster,
         notes,
-        partial(write_options, out, options.keys(places.relative), remembered.keys),
+        partial(write_options, out, options.keys(places.shown), remembered.keys),
     )
 
 

@@ -11,7 +11,7 @@ from phonoflu.pipeline.presets import preset_name
 from phonoflu.pipeline.settings import every_setting, preset_values, read_config, resolve, setting_key, settings_in_use
 from phonoflu.study.folder import OutputFolder
 from phonoflu.study.options import NAME, Options, with_paths
-from phonoflu.study.places import Places, absolute
+from phonoflu.study.places import Places, absolute, valid_text
 from phonoflu.study.tables import MAIN
 from phonoflu.support.errors import UsageError, unknown
 
@@ -64,7 +64,8 @@ def recall(out: Path, earlier: OutputFolder | None) -> Remembered:
     places = earlier.places if earlier else Places(out, out)
     stored: dict[str, str] = {}  # where each path led at the last run, in case the folder has moved without them
     with_paths(
-        earlier.run["options"] if earlier else {}, lambda both: stored.setdefault(both.rpartition("\n")[2], both)
+        earlier.run["options"] if earlier else {},
+        lambda both: stored.setdefault(valid_text(both.rpartition("\n")[2]), both),
     )
     return Remembered(Options.from_keys(keys or {}, lambda text: places.restore(stored.get(text, text))), keys, notes)
 

@@ -1,6 +1,7 @@
 """How a study is analysed, and OUT/settings.toml, in which it remembers that."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from itertools import filterfalse
@@ -80,6 +81,7 @@ def write_options(out: Path, keys: Mapping[str, Any], present: Mapping[str, Any]
     if keys == present:
         return
     import tomlkit
+    from tomlkit.items import InlineTable
 
     if present is None and (theirs := read_if_present(out / NAME)):  # a file for --config, in a folder of format 1
         write_file(out / f"{Path(NAME).stem}.yours.toml", theirs)
@@ -93,7 +95,8 @@ def write_options(out: Path, keys: Mapping[str, Any], present: Mapping[str, Any]
             item = tomlkit.item(value)
             if key == "inputs" and len(value) > 1:
                 item.multiline(True)
-            if group and f"[{group}]" in document.as_string().split():
+            has_header = re.search(rf"^\s*\[\s*{group}\s*\]", document.as_string(), re.MULTILINE)
+            if group and (has_header or isinstance(document.get(group), InlineTable)):
                 document[group][name] = item
             else:
                 document.append(tomlkit.key([group, name]) if group else name, item)

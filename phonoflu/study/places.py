@@ -13,6 +13,11 @@ def absolute(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
 
 
+def valid_text(path: str) -> str:
+    """A file's name need not be valid Unicode, but TOML must be."""
+    return path.encode(errors="replace").decode()
+
+
 @dataclass(frozen=True)
 class Places:
     """`out` is the output folder, and `then` is where it was at its last run, if that is known."""
@@ -34,6 +39,10 @@ class Places:
         if path.parts[:2] != self.here.parts[:2]:
             return path.as_posix()
         return Path(os.path.relpath(path, self.here)).as_posix()
+
+    def shown(self, path: Path) -> str:
+        """As it stands in the settings file."""
+        return valid_text(self.relative(path))
 
     def store(self, path: Path) -> str:
         return f"{path}\n{self.relative(path)}"

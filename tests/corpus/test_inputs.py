@@ -127,7 +127,7 @@ def test_each_manifest_lists_its_corpus(manifests):
     found = {path.stem: find_recordings([path]) for path in manifests.glob("*.toml")}
     assert {name: len(recordings) for name, recordings in found.items()} == {
         **{"avalinguo": 1424, "english_fillers": 16, "korean_fillers": 2611},
-        **{"filler_pairs": 160, "sounds": 382, "vocal_sounds": 96},
+        **{"filler_pairs": 160, "sounds": 382, "vocal_sounds": 96, "phone_sentences": 760, "two_voices": 5},
         **{"parlaspeech": 600, "speechocean762": 5000, "timit_sample": 80},
     }
     assert all(each.audio.is_file() for recordings in found.values() for each in recordings)

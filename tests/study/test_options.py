@@ -1,13 +1,18 @@
 """An output folder remembers how it is analysed."""
 
 import shutil
+import sys
 import tomllib
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import phonoflu
 from phonoflu.annotation.tiers import Interval, IntervalTier
+from phonoflu.pipeline.settings import read_config, setting_key
+from phonoflu.study.options import write_options
 
 WHO = IntervalTier("who", [Interval(0, 2.2, "I"), Interval(2.2, 7.7, "L")])
 
@@ -134,3 +139,28 @@ def test_the_encoders_folder_is_a_setting_under_every_preset(study, encoder):
 
     folder = WHISPER_TINY.checkpoint.download().parent
     assert study.run({"encoder.folder": folder}, models=["english-l2"])["fluency_score"] > 0
+
+
+LAYOUTS = [
+    "phrases.min_pause = 0.4\nuse.turns = 'who'\nphrases.threshold = 0.5\n",
+    "[phrases] # mine\nmin_pause = 0.4\n\n[Use]\nTurns = 'who'\n",
+    "phrases = { min_pause = 0.4, threshold = 0.5 }",
+    "'phrases.min-pause' = '0,4'\r\nLANGUAGE = 'nl'\r\n[ use ]\r\nturns = 'who'",
+]
+KEYS = ["language", "phrases.min_pause", "phrases.threshold", "use.turns", "use.words", "labels.turns"]
+
+
+@given(st.sampled_from(LAYOUTS), st.lists(st.dictionaries(st.sampled_from(KEYS), st.text(max_size=5)), max_size=3))
+def test_the_file_holds_what_was_written_however_it_was_laid_out(tmp_path_factory, layout, changes):
+    out = tmp_path_factory.mktemp("layout")
+    (out / "settings.toml").write_bytes(layout.encode())
+    for keys in changes:
+        write_options(out, keys, read_config(out / "settings.toml"))
+        assert {setting_key(key): value for key, value in read_config(out / "settings.toml").items()} == keys
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_an_input_whose_name_is_not_valid_text_is_remembered(study):
+    study.inputs = study.inputs.rename(study.inputs.with_name("caf\udce9"))
+    study.run()
+    assert again(study)[1] == ""

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.signal.windows import tukey
 
 from benchmarks.common import MANIFESTS, corpus, reference
+from phonoflu.acoustics.amplitude import STEP
 from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.acoustics.bands import band_power
 from phonoflu.annotation.spans import bridged, within
 from phonoflu.annotation.tiers import Interval
 from phonoflu.corpus.recordings import Recording
@@ -102,7 +105,7 @@ def conversation(
 
 
 def _first_word(sentence: Scene, rng: np.random.Generator) -> Scene:
-    length = round(rng.uniform(0.35, 0.6) * RATE)
+    length = min(round(rng.uniform(0.35, 0.6) * RATE), len(sentence.samples))
     dying = np.minimum(np.arange(length)[::-1] / (0.06 * RATE), 1)
     return Scene(sentence.samples[:length] * dying, within(sentence.speech, Interval(0, length / RATE)))
 
@@ -137,17 +140,43 @@ def excited(person: Speaker, rng: np.random.Generator) -> Speaker:
     return person._replace(sentences=[s if n % 3 else raised(s) for n, s in enumerate(person.sentences)])
 
 
+def hesitant(person: Speaker, rng: np.random.Generator) -> Speaker:
+    """With as many lone "uh"s as sentences: each is a sentence's most open vowel, lowered and drawn out."""
+    import parselmouth
+
+    def filler(sentence: Scene) -> Scene:
+        middle = STEP * (8 + band_power(sentence.samples)[8:-8, 11:16].sum(axis=1).argmax())
+        vowel = parselmouth.Sound(at_other_pitch(sentence.samples[middle - 6 * STEP : middle + 6 * STEP], -2), RATE)
+        held = vowel.lengthen(factor=3).lengthen(factor=rng.uniform(1.5, 3)).values[0]
+        return Scene(held / held.std() * tukey(len(held), 0.2) * 0.7, [Interval(0, len(held) / RATE)])
+
+    return person._replace(sentences=[*person.sentences, *map(filler, person.sentences)])
+
+
+def curt(person: Speaker) -> Speaker:
+    """With each sentence cut into two."""
+
+    def part(sentence: Scene, start: float, end: float) -> Scene:
+        speech = [Interval(p.start - start, p.end - start) for p in within(sentence.speech, Interval(start, end))]
+        return Scene(sentence.samples[round(start * RATE) : round(end * RATE)], speech)
+
+    cuts = ((sentence, np.linspace(0, len(sentence.samples) / RATE, 3)) for sentence in person.sentences)
+    return person._replace(sentences=[part(s, *span) for s, times in cuts for span in pairwise(times)])
+
+
 Maker = Callable[[list[Speaker], np.random.Generator], Scene]
 CONDITIONS: dict[str, tuple[int, Maker]] = {
     "one voice": (1, lambda people, rng: conversation(people, rng, sentences=[40])),
     "one, in a room": (1, lambda people, rng: in_a_room(conversation(people, rng, sentences=[20]), rng)),
     "one, fading by 30 dB": (1, lambda people, rng: fading(conversation(people, rng), rng)),
     "one, at times excited": (1, lambda people, rng: conversation([excited(people[0], rng)], rng)),
+    "one, hesitant": (1, lambda people, rng: conversation([hesitant(people[0], rng)], rng, sentences=[40])),
     "one, two sentences": (1, lambda people, rng: conversation(people, rng, sentences=[2])),
     "two voices": (2, conversation),
     "two, in a room": (2, lambda people, rng: in_a_room(conversation(people, rng), rng)),
     "two, one 20 dB softer": (2, lambda people, rng: conversation(people, rng, decibels=[0, -20])),
     "two, one with two sentences": (2, lambda people, rng: conversation(people, rng, sentences=[15, 2])),
+    "two, in short turns": (2, lambda people, rng: conversation([*map(curt, people)], rng, sentences=[20, 20])),
     "three voices": (3, conversation),
     "six voices": (6, conversation),
 }

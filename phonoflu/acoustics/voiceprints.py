@@ -7,12 +7,14 @@ import numpy as np
 
 from phonoflu.acoustics.amplitude import STEP, framed_span
 from phonoflu.acoustics.audio import CHANNEL_STEP, Audio
-from phonoflu.acoustics.bands import FRAMES_PER_S, frames_of, recording_bands
+from phonoflu.acoustics.bands import BANDS, FRAMES_PER_S, frames_of, recording_bands
 from phonoflu.acoustics.voice_network import SIZE, STRIDE, voice_vectors
 from phonoflu.annotation.tiers import Interval
 
 SCRAP_FRAMES = 16
 """Speech is cut at the softest of every so many frames, so a voice can take over wherever the sound dips."""
+STILL, MOVING = 0.03, 0.15
+"""How much the spectrum changes in 80 ms: filled pauses stay near the one, and most speech passes the other."""
 QUIET_SHARE = 0.1
 """A channel's own noise is the power that it stays under for this share of the time."""
 
@@ -30,6 +32,9 @@ class Prints(NamedTuple):
     def rows(self, chosen: np.ndarray) -> "Prints":
         return Prints(*(values[chosen] for values in self))
 
+    def weighted(self, weights: np.ndarray) -> "Prints":
+        return Prints(self.voice * weights[:, None], self.balance * weights[:, None], self.seconds * weights)
+
     def pooled(self, owners: np.ndarray) -> "Prints":
         """A row for each owner that occurs, in rising order."""
         order = np.argsort(owners, kind="stable")
@@ -45,15 +50,23 @@ class Prints(NamedTuple):
 
 
 class Scraps(NamedTuple):
-    """`frames` has a row (first, end) for each of the `prints`, in order of time."""
+    """`frames` has a row (first, end) for each of the `prints`, in order of time.
+
+    `movement` runs from nearly 0, for a sound that is held, to 1, for running speech.
+    """
 
     frames: np.ndarray
     prints: Prints
+    movement: np.ndarray
 
     @property
     def gaps(self) -> np.ndarray:
         """The seconds of silence before each."""
         return (self.frames[:, 0] - np.append(-np.inf, self.frames[:-1, 1])) / FRAMES_PER_S
+
+    def evidence(self) -> Prints:
+        """Each print counts as far as it moves: a long "uh" is unlike its speaker's words, and like every "uh"."""
+        return self.prints.weighted(self.movement)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -80,17 +93,32 @@ def cut_scraps(power: np.ndarray, sounds: np.ndarray, model: str) -> Scraps:
     is_speech = np.searchsorted(sounds.ravel(), cuts[:-1], "right") % 2 == 1
     frames = np.column_stack([cuts[:-1], cuts[1:]])[is_speech]
     seconds = (np.diff(frames) / FRAMES_PER_S).astype(np.float32)
-    return Scraps(frames, Prints(_summed(power, (frames + STRIDE // 2) // STRIDE, model), seconds, seconds[:, 0]))
+    steps = (frames + STRIDE // 2) // STRIDE
+    return Scraps(frames, Prints(_summed(power, steps, model), seconds, seconds[:, 0]), _movement(power, steps))
+
+
+def _movement(power: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    coarse = np.einsum("sfbp->sb", power[: len(power) // STRIDE * STRIDE].reshape(-1, STRIDE, BANDS // 2, 2)) ** 0.3
+    before, after = coarse[:-2], coarse[2:]
+    change = ((after - before) ** 2).sum(axis=1) / ((after**2 + before**2).sum(axis=1) + 1e-30)
+    # A geometric mean, so that the onset of a held sound does not make it move.
+    means = np.exp(_span_sums(np.log(np.pad(change, 1) + 0.01)[:, None], spans) / np.diff(spans).clip(1))[:, 0]
+    return np.interp(means, (STILL, MOVING), (0.01, 1)).astype(np.float32)
+
+
+def _span_sums(values: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """The sum of the rows in each span (first, end), as far as there are any."""
+    running = np.cumsum(np.pad(values, [(1, 0), (0, 0)]), axis=0, dtype=float)
+    first, end = spans.clip(0, len(values)).T
+    return running[end] - running[first]
 
 
 def _summed(power: np.ndarray, spans: np.ndarray, model: str) -> np.ndarray:
     """The sum of the network's vectors over each span, a block at a time."""
     sums, at = np.zeros((len(spans), SIZE), np.float32), 0
     for vectors in voice_vectors(power, model):
-        running = np.cumsum(np.pad(vectors, [(1, 0), (0, 0)]), axis=0)
         rows = slice(np.searchsorted(spans[:, 1], at), np.searchsorted(spans[:, 0], at + len(vectors)))
-        first, end = (spans[rows] - at).clip(0, len(vectors)).T
-        sums[rows] += running[end] - running[first]
+        sums[rows] += _span_sums(vectors, spans[rows] - at)
         at += len(vectors)
     return sums
 
@@ -98,8 +126,5 @@ def _summed(power: np.ndarray, spans: np.ndarray, model: str) -> np.ndarray:
 def _balance(power: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """For each span, the channels' amplitudes as a unit vector. Noise is left out: a soft voice would drift to it."""
     heard = (power - 2 * np.quantile(power, QUIET_SHARE, axis=0)).clip(0)
-    running = np.cumsum(np.pad(heard, [(1, 0), (0, 0)]), axis=0, dtype=float)
-    first, end = spans.clip(0, len(power)).T
-    sums = running[end] - running[first]
     # Where nothing stands out, the recording's usual balance holds.
-    return unit(np.sqrt(sums + 1e-9 * running[-1] / len(power) + 1e-30)).astype(np.float32)
+    return unit(np.sqrt(_span_sums(heard, spans) + 1e-9 * heard.mean(axis=0) + 1e-30)).astype(np.float32)

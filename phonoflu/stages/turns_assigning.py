@@ -7,7 +7,7 @@ import numpy as np
 from phonoflu.acoustics.voiceprints import Prints, Scraps, unit
 from phonoflu.stages.turns_counting import cut_pieces
 
-GAPS, CHANGE_COSTS = (0.0, 0.1, 0.3), (0.16, 0.1, 0.04)
+GAPS, CHANGE_COSTS = (0.0, 0.1, 0.3), (0.14, 0.07, 0.02)
 """What a change of voice costs after so many seconds of silence, in seconds of speech times similarity."""
 ROUNDS = 2
 OVERLAP, MAX_OVERLAP = 0.1, 1.0

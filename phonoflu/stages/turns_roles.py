@@ -14,15 +14,17 @@ from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.networks.model_file import locate_model
 from phonoflu.stages.phrases_adaptive import find_phrases
-from phonoflu.stages.turns_counting import DOUBT
+from phonoflu.stages.turns_counting import doubt
 from phonoflu.support.errors import InputError
 
 SOFTER_DB = 15
 """A voice this far below another was not the one that the microphone was set up for."""
 LOUD_SHARE = 0.15
 """A voice's level is the one that this share of its speech exceeds: that of its vowels."""
-MATCH, BEST_MATCH, LEAD = 0.75, 0.55, 0.15
-"""A voice is a sample's if it is `MATCH` alike, or at least `BEST_MATCH` and by `LEAD` more than any other voice."""
+MATCH, BEST_MATCH, LEAD = 0.85, 0.6, 0.15
+"""A sample is of the voice that is most like it, from `MATCH` on. Another room or microphone lowers the likeness, so
+for the sample that fits best, `BEST_MATCH` is enough with a `LEAD` over the other voices.
+"""
 MIN_SAMPLE = 1.0
 
 
@@ -75,16 +77,16 @@ def _interviewers_in(audio: Audio, speech: Sequence[Interval], files: Sequence[s
     starts = [frames_of(audio, span).start for span in speech]
     spans = np.searchsorted(starts, scraps.frames[:, 0], "right") - 1
     labels, owners = np.unique(np.array([span.label for span in speech])[spans], return_inverse=True)
-    return set(labels[match_samples(scraps.prints.pooled(owners), samples).any(axis=1)].tolist())
+    return set(labels[match_samples(scraps.evidence().pooled(owners), samples).any(axis=1)].tolist())
 
 
 def match_samples(voices: Prints, samples: Prints) -> np.ndarray:
     """Voices x samples: whether the sample is of that voice. It is of one at most, and maybe of none."""
-    alike = unit(voices.voice) @ unit(samples.voice).T
-    alike += DOUBT * np.add.outer(1 / voices.seconds.clip(MIN_SAMPLE * 2), 1 / samples.seconds.clip(MIN_SAMPLE * 2))
+    # Half the doubt of a count, where groups were chosen for being different.
+    alike = unit(voices.voice) @ unit(samples.voice).T + np.add.outer(doubt(voices), doubt(samples)).clip(max=0.5) / 2
     best, *others = np.sort(alike, axis=0)[::-1]
-    leads = best - others[0] >= LEAD if others else False
-    return (alike == best) & ((best >= MATCH) | ((best >= BEST_MATCH) & leads))
+    leads = (best == best.max()) & (best - others[0] >= LEAD) if others else False
+    return (alike == best) & ((best >= MATCH) | (leads & (best >= BEST_MATCH)))
 
 
 def sample_prints(files: Sequence[str], model: str) -> Prints:
@@ -95,7 +97,7 @@ def sample_prints(files: Sequence[str], model: str) -> Prints:
 
 
 def _stamp(path: Path) -> object:
-    return path.is_file() and (path.stat().st_ino, path.stat().st_mtime_ns)
+    return path.is_file() and (path.stat().st_ino, path.stat().st_mtime_ns, path.stat().st_size)
 
 
 @lru_cache(maxsize=64)
@@ -104,6 +106,6 @@ def _sample_print(path: Path, network: Path, _stamps: object) -> Prints:
     speech = find_phrases(audio).labelled
     if sum(phrase.duration for phrase in speech) < MIN_SAMPLE:
         raise InputError(f"The interviewer's sample {path} has under a second of speech. Give 10 s or more.")
-    prints = speech_scraps(audio, speech, str(network)).prints
+    prints = speech_scraps(audio, speech, str(network)).evidence()
     whole = prints.pooled(np.zeros(len(prints.seconds), int))
     return whole._replace(balance=whole.seconds[:, None])

@@ -39,7 +39,7 @@ def find_turns(
     if speakers == 1:
         return IntervalTier("turns", [Interval(speech[0].start, speech[-1].end, "S1")])
     scraps = speech_scraps(audio, speech, model)
-    voices = count_voices(scraps.prints.pooled(cut_pieces(scraps)), None if speakers == "auto" else speakers)
+    voices = count_voices(scraps.evidence().pooled(cut_pieces(scraps)), None if speakers == "auto" else speakers)
     owners = assign_scraps(scraps, voices)
     if interviewer and speakers == "auto":
         owners = _with_interviewers(scraps, owners, sample_prints(interviewer, model))

@@ -11,25 +11,26 @@ from scipy.signal import lfilter
 from phonoflu.acoustics.audio import RATE
 from phonoflu.acoustics.bands import BANDS, FILTERS, FRAMES_PER_S
 from phonoflu.acoustics.voice_network import STRIDE, local_peaks, network_input
-from recipes.speakers.material import LOWEST_DB, STEP_DB, Material
+from recipes.speakers.material import POWER, Material
+from recipes.speakers.teacher import WINDOW
 
 ROWS = 16
 CROPS = np.array([10, 14, 20, 28, 38, 50])
 """The crops in a row, in vectors of 40 ms: from a backchannel to a short sentence."""
 CORPUS_SHARES = np.array([0.45, 0.25, 0.3])
-OTHER_PITCH_SHARE, MICROPHONE_DB = 0.25, 1.2
+OTHER_PITCH_SHARE, HELD_SHARE = 0.3, 0.15
+MICROPHONE_DB = 1.2
 
-_POWER = (10 ** ((LOWEST_DB + STEP_DB * np.arange(256)) / 10)).astype(np.float32)
 _HERTZ = np.linspace(0, RATE / 2, len(FILTERS)) @ FILTERS / FILTERS.sum(axis=0)
 _RIPPLES = np.cos(np.outer(np.arange(1, 9), np.linspace(0, np.pi, BANDS))) / np.arange(1, 9)[:, None] ** 0.7
 _FRAMES = STRIDE * CROPS.sum()
 
 
 class Batch(NamedTuple):
-    """`features` is rows x frames x bands, `clips` is rows x crops, and `lengths` holds for every row."""
+    """`features` is rows x frames x bands, `windows` is rows x crops, and `lengths` holds for every row."""
 
     features: np.ndarray
-    clips: np.ndarray
+    windows: np.ndarray
     lengths: np.ndarray
 
 
@@ -37,28 +38,33 @@ class Batches:
     def __init__(self, material: Material, rng: np.random.Generator) -> None:
         self.material, self.rng = material, rng
         self.starts = np.cumsum(material.frames) - material.frames
-        weights = material.frames * (CORPUS_SHARES / np.bincount(material.corpus, material.frames))[material.corpus]
+        weights = (CORPUS_SHARES / np.bincount(material.corpus, material.frames))[material.corpus]
+        # Each clip is followed by itself at another pitch.
         weights *= np.resize([1 - OTHER_PITCH_SHARE, OTHER_PITCH_SHARE], len(weights))
-        self.odds = weights / weights.sum()
-        self.flicker = rng.gamma(np.linspace(1.5, 10, BANDS), 1 / np.linspace(1.5, 10, BANDS), (50 * _FRAMES, BANDS))
-        self.flicker = self.flicker.astype(np.float32)
+        self.odds = np.cumsum(weights[material.windows[:, 0]])
+        bins = np.linspace(1.5, 10, BANDS)  # noise is steadier in a wider band
+        self.flicker = rng.gamma(bins, 1 / bins, (50 * _FRAMES, BANDS)).astype(np.float32)
 
     def draw(self) -> Batch:
         lengths = self.rng.permutation(CROPS)
-        clips = self.rng.choice(len(self.odds), (ROWS, len(CROPS)), p=self.odds)
-        rows = np.concatenate([self._crops(*column) for column in zip(clips.T, STRIDE * lengths, strict=True)], axis=1)
+        windows = np.searchsorted(self.odds, self.rng.uniform(0, self.odds[-1], (ROWS, len(CROPS))))
+        rows = np.hstack([self._crops(*column) for column in zip(windows.T, STRIDE * lengths, strict=True)])
         power = np.concatenate([self._recorded(row, rows[number - 1]) for number, row in enumerate(rows)])
-        return Batch(network_input(power, local_peaks(power)).reshape(rows.shape), clips, lengths)
+        return Batch(network_input(power, local_peaks(power)).reshape(rows.shape), windows, lengths)
 
-    def _crops(self, clips: np.ndarray, frames: int) -> np.ndarray:
-        """Each at another tempo and level, through another microphone, and some after or before a silence."""
+    def _crops(self, windows: np.ndarray, frames: int) -> np.ndarray:
+        """Each at another tempo and level, and through another microphone. Some hold a sound, some lie amid silence."""
+        clips, firsts = self.material.windows[windows].T
         rng, shape, sizes = self.rng, (len(clips), 1), self.material.frames[clips, None]
-        steps = np.exp(rng.uniform(-0.2, 0.15, shape)) * np.arange(frames)
-        places = (rng.random(shape) * (sizes - steps[:, -1:]).clip(0) + steps).astype(int) % sizes
+        is_held = abs(np.arange(frames) - rng.uniform(0, frames, shape)) < rng.uniform(20, 60, shape)
+        is_held &= rng.random(shape) < HELD_SHARE
+        steps = np.cumsum(np.where(is_held, 0.12, np.exp(rng.uniform(-0.2, 0.15, shape))), axis=1)
+        starts = firsts[:, None] + rng.random(shape) * (WINDOW - steps[:, -1:])
+        places = (starts.clip(0, (sizes - steps[:, -1:]).clip(0)) + steps).astype(int) % sizes
         decibels = self._colours(len(clips), MICROPHONE_DB) + rng.normal(0, 3, shape) - 18 * (rng.random(shape) < 0.08)
         edge = np.minimum(np.arange(frames), np.arange(frames)[::-1])
         is_heard = edge >= rng.integers(0, min(frames // 4, 25), shape) * (rng.random(shape) < 0.3)
-        power = _POWER[self.material.levels[self.starts[clips, None] + places]]
+        power = POWER[self.material.levels[self.starts[clips, None] + places]]
         return power * is_heard[..., None] * (10 ** (decibels / 10)).astype(np.float32)[:, None]
 
     def _recorded(self, power: np.ndarray, others: np.ndarray) -> np.ndarray:

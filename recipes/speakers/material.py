@@ -1,7 +1,7 @@
-"""A few hundred speakers made into thousands of voices, as band levels, each clip with the teacher's view of it."""
+"""A few hundred speakers made into thousands of voices, as band levels, with the teacher's view of them."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +9,7 @@ import soxr
 import torch
 
 from phonoflu.acoustics.bands import band_power
-from recipes.speakers.sources import CORPORA, speakers_of, spoken_parts
-from recipes.speakers.teacher import Teacher
+from recipes.speakers.teacher import WINDOW
 
 SPEEDS = (1.0, 0.82, 0.91, 1.1, 1.21)
 """Played faster or slower, like a tape, a speaker becomes another of a different size."""
@@ -18,39 +17,44 @@ SEMITONES = (-3, 5)
 """With another pitch but the same formants, a speaker stays the same."""
 LOWEST_DB, STEP_DB = -100, 0.4
 """Band levels are stored in a byte each, relative to the clip's loudest frame."""
+POWER = (10 ** ((LOWEST_DB + STEP_DB * np.arange(256)) / 10)).astype(np.float32)
 _FFT, _ENVELOPE_TERMS = 512, 26
 
 
 class Material(NamedTuple):
-    """`levels` holds the clips end to end. The other arrays have a row for each clip; `speed` is an index."""
+    """`levels` holds the clips end to end. `frames`, `corpus`, `speaker` and `speed` (an index) have a row for each.
+
+    The teacher hears `windows`, each a row (clip, first frame), and `taught` has its view of each.
+    """
 
     levels: np.ndarray
     frames: np.ndarray
     corpus: np.ndarray
     speaker: np.ndarray
     speed: np.ndarray
+    windows: np.ndarray
     taught: np.ndarray
 
 
-def make_material(manifests: Path) -> Material:
-    levels, *columns = zip(*_clips(manifests), strict=True)
-    return Material(np.concatenate(levels), np.array([len(clip) for clip in levels]), *map(np.array, columns))
-
-
-def _clips(manifests: Path) -> Iterator[tuple[np.ndarray, int, int, int, np.ndarray]]:
-    teacher, rng = Teacher(), np.random.default_rng(0)
-    speakers = [
-        (corpus, recordings)
-        for corpus, name in enumerate(CORPORA)
-        for recordings in speakers_of(manifests, name, "train").values()
-    ]
-    for speaker, (corpus, recordings) in enumerate(speakers):
-        clips = spoken_parts(recordings)
-        played = [(speed, played_at(clip, factor)) for speed, factor in enumerate(SPEEDS) for clip in clips]
-        views = teacher.embed([samples for _, samples in played]) if played else ()
-        for (speed, samples), taught in zip(played, views, strict=True):
+def make_material(
+    clips: Iterable[tuple[int, list[np.ndarray]]], teacher: Callable[[Iterable[np.ndarray]], np.ndarray]
+) -> Material:
+    """From each speaker's corpus, as a number, and clips."""
+    rng, rows = np.random.default_rng(0), []
+    for speaker, (corpus, own) in enumerate(clips):
+        for (speed, factor), clip in product(enumerate(SPEEDS), own):
+            samples = played_at(clip, factor)
             for version in (samples, at_other_pitch(samples, rng.uniform(*SEMITONES))):
-                yield _stored(band_power(version)), corpus, speaker, speed, taught
+                rows.append((_stored(band_power(version)), corpus, speaker, speed))
+    levels, corpora, speakers, speeds = zip(*rows, strict=True)
+    windows = [
+        (number, first)
+        for number, clip in enumerate(levels)
+        for first in np.linspace(0, max(len(clip) - WINDOW, 0), max(round(len(clip) / WINDOW), 1), dtype=int)
+    ]
+    heard = (POWER[levels[clip].take(range(first, first + WINDOW), axis=0, mode="wrap")] for clip, first in windows)
+    columns = map(np.array, ([len(clip) for clip in levels], corpora, speakers, speeds, windows))
+    return Material._make((np.concatenate(levels), *columns, teacher(heard)))
 
 
 def played_at(samples: np.ndarray, speed: float) -> np.ndarray:

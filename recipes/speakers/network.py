@@ -1,4 +1,4 @@
-"""Fitting the network with PyTorch: from any crop, it must name the voice and guess the teacher's view of the clip."""
+"""Fitting the network with PyTorch: from any crop, it must name the voice and guess the teacher's view of it."""
 
 from typing import Any
 
@@ -11,12 +11,12 @@ from torch.nn import functional
 from phonoflu.acoustics.bands import BANDS
 from phonoflu.acoustics.voice_network import SHAPE, SIZE
 from recipes.speakers.batches import CROPS, Batches
-from recipes.speakers.material import SPEEDS, Material
+from recipes.speakers.material import Material
 from recipes.speakers.teacher import fast_arithmetic
 
 WIDTHS, TAPS = (128, 192, 192, 192, 192, 512), (5, 3, 3, 3, 3, 1)
 RATE, WARM_UP, WEIGHT_DECAY = 5e-3, 100, 0.1
-SHARPNESS, MARGIN, TEACHER_WEIGHT = 20, 0.2, 12
+SHARPNESS, MARGIN, TEACHER_WEIGHT, CLIP_SHARE = 20, 0.2, 50, 0.25
 SAME_PERSON = 0.09
 """Speakers whom the teacher puts closer than this are one: parliament names nobody, and some people rang twice."""
 
@@ -69,10 +69,11 @@ class Network(nn.Module):
 def fit(material: Material, steps: int, seed: int = 0) -> Network:
     torch.manual_seed(seed)
     batches, network = Batches(material, np.random.default_rng(seed)), Network()
-    voices, taught = torch.from_numpy(_voices(material)), torch.from_numpy(_without_corpus(material))
+    voices, taught = torch.from_numpy(_voices(material)), torch.from_numpy(_targets(material))
     centres = nn.Parameter(torch.randn(int(voices.max()) + 1, SIZE) / SIZE**0.5)
     guess = nn.Linear(SIZE + material.corpus.max() + 1, taught.shape[1])
     corpora = functional.one_hot(torch.from_numpy(material.corpus)).float()
+    homes = torch.zeros(len(centres), corpora.shape[1]).index_put((voices,), corpora)
     matrices = [layer.weight for layer in network.layers]
     others = [weight for weight in network.parameters() if all(weight is not matrix for matrix in matrices)]
     optimisers = (
@@ -80,16 +81,18 @@ def fit(material: Material, steps: int, seed: int = 0) -> Network:
         torch.optim.AdamW([*others, centres, *guess.parameters()], weight_decay=0.01, fused=True),
     )
     for step in range(steps):
-        features, clips, lengths = batches.draw()
+        features, windows, lengths = batches.draw()
         with fast_arithmetic():
             prints = network(torch.from_numpy(features), lengths).flatten(0, 1)
-        chosen = clips.ravel()
+        chosen = material.windows[windows.ravel(), 0]
         # A short crop cannot be sure of its voice, so it has a smaller margin and counts for less.
-        sure = torch.from_numpy(np.tile(np.sqrt(lengths / CROPS.max()), len(clips))).float()
-        scores = prints @ functional.normalize(centres).T
+        sure = torch.from_numpy(np.tile(np.sqrt(lengths / CROPS.max()), len(windows))).float()
+        # Only the voices of a crop's own corpus compete, so that the language and the line give nothing away.
+        scores = prints @ functional.normalize(centres).T + 9 * (corpora[chosen] @ homes.T - 1)
         scores = scores.scatter_add(1, voices[chosen, None], -MARGIN * sure[:, None] ** 2)
         naming = functional.cross_entropy(SHARPNESS * scores, voices[chosen], reduction="none")
-        guessing = 1 - functional.cosine_similarity(guess(torch.cat([prints, corpora[chosen]], 1)), taught[chosen])
+        guessed = guess(torch.cat([prints, corpora[chosen]], 1))
+        guessing = 1 - functional.cosine_similarity(guessed, taught[windows.ravel()])
         ((naming + TEACHER_WEIGHT * guessing) * sure).mean().backward()
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / WARM_UP, 1 - step / steps)
@@ -102,15 +105,24 @@ def fit(material: Material, steps: int, seed: int = 0) -> Network:
 
 def _voices(material: Material) -> np.ndarray:
     """For each clip, a number for its person at its speed."""
+    clips = material.windows[:, 0]
+    is_original = (material.speed[clips] == 0) & (clips % 2 == 0)
     _, speakers = np.unique(material.speaker, return_inverse=True)
-    views = [material.taught[(speakers == n) & (material.speed == 0)].mean(axis=0) for n in range(speakers.max() + 1)]
-    people = fclusterdata(views, SAME_PERSON, "distance", "cosine", method="average") - 1
-    is_named = material.corpus == 0
-    _, person = np.unique(np.where(is_named, -1 - speakers, people[speakers]), return_inverse=True)
-    return person * len(SPEEDS) + material.speed
+    views = _means(material.taught[is_original], speakers[clips][is_original])
+    people = fclusterdata(views, SAME_PERSON, "distance", "cosine", method="average")[speakers]
+    # The first corpus knows its speakers.
+    keys = np.column_stack([material.corpus, np.where(material.corpus == 0, speakers, people), material.speed])
+    return np.unique(keys, axis=0, return_inverse=True)[1]
 
 
-def _without_corpus(material: Material) -> np.ndarray:
-    """The teacher hears the room and the language too. Take off what all the clips of a corpus share."""
-    means = np.array([material.taught[material.corpus == n].mean(axis=0) for n in range(material.corpus.max() + 1)])
-    return material.taught - means[material.corpus]
+def _targets(material: Material) -> np.ndarray:
+    """For each window, the teacher's view, steadied by that of its clip, less what its corpus has in common."""
+    clips = material.windows[:, 0]
+    views = material.taught - _means(material.taught, material.corpus[clips])[material.corpus[clips]]
+    return (1 - CLIP_SHARE) * views + CLIP_SHARE * _means(views, clips)[clips]
+
+
+def _means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    sums = np.zeros((groups.max() + 1, values.shape[1]), np.float32)
+    np.add.at(sums, groups, values)
+    return sums / np.bincount(groups)[:, None].astype(np.float32)

@@ -1,19 +1,22 @@
 """Resemblyzer's voice encoder, which has heard thousands of speakers. Only its weights are read from the package."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from importlib.metadata import distribution
+from itertools import islice
 
 import librosa
 import numpy as np
 import torch
+from scipy.optimize import nnls
 from torch import nn
 from torch.nn import functional
 
 from phonoflu.acoustics.audio import RATE
+from phonoflu.acoustics.bands import FILTERS
 
-SIZE = 256
-_BANDS, _WINDOW, _STEP, _FRAMES, _LEVEL_DB = 40, 400, 160, 160, -26
-_FILTERS = torch.from_numpy(librosa.filters.mel(sr=RATE, n_fft=_WINDOW, n_mels=_BANDS))
+SIZE, WINDOW = 256, 150
+"""The numbers in the teacher's view of a voice, and the frames that it hears for one."""
+_BANDS, _LEVEL, _BATCH = 40, 0.8, 96
 
 
 def fast_arithmetic() -> torch.autocast:
@@ -30,20 +33,15 @@ class Teacher(nn.Module):
         self.load_state_dict({name: saved[name] for name in self.state_dict()})
 
     @torch.no_grad()
-    def embed(self, clips: Sequence[np.ndarray]) -> np.ndarray:
-        """A unit vector for each clip: the mean over its windows of 1.6 s."""
-        windows = [_windows(torch.from_numpy(samples)) for samples in clips]
-        with fast_arithmetic():
-            last = torch.cat([self.lstm(batch)[0][:, -1] for batch in torch.cat(windows).split(64)])
-        vectors = functional.normalize(self.linear(last.float()).relu())
-        means = [part.mean(dim=0) for part in vectors.split([len(part) for part in windows])]
-        return functional.normalize(torch.stack(means)).numpy()
-
-
-def _windows(samples: torch.Tensor) -> torch.Tensor:
-    """Windows x frames x bands, of power and not of its logarithm. A short clip is repeated."""
-    samples = samples * (10 ** (_LEVEL_DB / 20) / samples.std())
-    spectra = torch.stft(samples, _WINDOW, _STEP, window=torch.hann_window(_WINDOW), return_complex=True)
-    power = (_FILTERS @ (spectra.real**2 + spectra.imag**2)).T
-    starts = torch.linspace(0, max(len(power) - _FRAMES, 0), max(round(len(power) / _FRAMES), 1)).long()
-    return power[(starts[:, None] + torch.arange(_FRAMES)) % len(power)]
+    def describe(self, windows: Iterable[np.ndarray]) -> np.ndarray:
+        """A unit vector for each window of our `band_power`. The teacher takes power, and not its logarithm."""
+        # Our bands are mixed to fit its own.
+        theirs = librosa.filters.mel(sr=RATE, n_fft=2 * len(FILTERS) - 2, n_mels=_BANDS)
+        mixing = np.array([nnls(FILTERS, band)[0] for band in theirs], np.float32).T
+        views, left = [], iter(windows)
+        while batch := list(islice(left, _BATCH)):
+            power = torch.from_numpy(np.array(batch) @ mixing)
+            with fast_arithmetic():
+                last = self.lstm(power * _LEVEL / power.sum(dim=2).mean(dim=1)[:, None, None])[0][:, -1]
+            views.append(functional.normalize(self.linear(last.float()).relu()))
+        return torch.cat(views).numpy()

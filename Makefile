@@ -19,7 +19,7 @@ export INPUT OUT CONFIG PRESET REFERENCE TIER
 ANALYZE = "$(PHONOFLU)" analyze $(if $(INPUT),"$$INPUT") \
 	-o "$$OUT" $(if $(PRESET),--preset "$$PRESET") $(if $(CONFIG),--config "$$CONFIG") $(ARGS)
 
-.PHONY: help demo $(STAGES) measures agreement report test test-wine lint bench reproduce models clean
+.PHONY: help demo $(STAGES) words measures agreement report test test-wine lint bench reproduce models clean
 .NOTPARALLEL:
 
 help: ## Show this list
@@ -34,6 +34,9 @@ demo: $(SETUP) ## Analyse a bundled synthetic recording
 
 $(STAGES): $(SETUP)
 	@$(ANALYZE) --stage $@
+
+words: $(SETUP) ## Add the words, from transcripts or by recognition
+	@$(ANALYZE) --words
 
 measures: $(SETUP) ## Make every tier, and measures.csv
 	@$(ANALYZE)

@@ -16,13 +16,15 @@ from phonoflu.annotation.tiers import Grid
 from phonoflu.api.planning import make_plan
 from phonoflu.api.remembering import Changes, recall, revise
 from phonoflu.corpus.decoding import stream_array
-from phonoflu.corpus.recordings import RECORDS_FOLDER, Recording
+from phonoflu.corpus.recordings import RECORDS_FOLDER, Recording, audio_meant_by
 from phonoflu.corpus.tables import to_frame
 from phonoflu.pipeline.analysis import analyze_recording
 from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import RESULT_STATUSES, Record
 from phonoflu.pipeline.settings import flatten, preset_values, setting_key
+from phonoflu.stages.registry import STAGES
+from phonoflu.stages.stage import WITH_WORDS
 from phonoflu.study.accepting import mark_accepted, mark_voice
 from phonoflu.study.folder import OutputFolder
 from phonoflu.study.options import NAME, Options, describe_changes, write_options
@@ -47,6 +49,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import parselmouth
     import tgt
+
+_FOR_WORDS = ("use.transcript", "labels.transcript", "words.model")
 
 
 @dataclass
@@ -116,6 +120,7 @@ def analyze(
     stages: Sequence[str] = (),
     use: Mapping[str, str | Sequence[str]] | None = None,
     language: str | None = None,
+    words: bool | None = None,
     compare: Sequence[str] | None = None,
     models: Sequence[str | Path] | None = None,
     unset: Sequence[str] = (),
@@ -131,6 +136,7 @@ def analyze(
     `inputs` is a file, folder, table or manifest, or a list of those; or a `parselmouth.Sound`; or an array with its
     `sample_rate`. With `out`, the results are written to that folder, and corrections made there are kept.
     The folder remembers its inputs and options: one that is left out stays, until `unset` or `reset` takes it away.
+    `words=True` adds the words, from transcripts or by recognition, and `words=False` takes them away.
     `jobs` is the number of worker processes: by default one for each core, and none for a single recording.
     `progress(done, total)` is called as recordings finish, and `say(message)` with remarks about the run.
 
@@ -139,6 +145,7 @@ def analyze(
     """
     typed = dict(flatten({**(settings or {}), **({"language": language} if language else {})}))
     typed = {setting_key(key): value for key, value in (*typed.items(), *flatten(use or {}, "use."))}
+    typed |= {} if words is None else {WITH_WORDS: words}
     changes = Changes(preset, typed, compare and _listed(compare), models and _listed(models), _listed(unset), reset)
     changes = changes.after(Path(config)) if config else changes
     if jobs is not None and jobs < 0:
@@ -148,7 +155,7 @@ def analyze(
             raise UsageError("An output folder needs recordings that are files. Save the sound, and pass its path.")
         return _analyze_in_memory(inputs, sample_rate, _plan(revise(Options(), changes), _listed(stages)))
 
-    named = [str(absolute(path)) for path in _listed(inputs or ())]
+    named = list(map(str, audio_meant_by(map(absolute, _listed(inputs or ())))))
     with ExitStack() as stack:
         folder = absolute(out) if out is not None else stack.enter_context(temporary_folder())
         prepare = partial(_prepare, folder, named, changes, _listed(stages))
@@ -186,7 +193,8 @@ def _prepare(out: Path, named: Sequence[str], changes: Changes, stages: Sequence
         raise UsageError("Name the recordings: audio files, a folder of them, or a table.")
     options = revise(remembered.options, changes)
     if stages and earlier and earlier.preset == options.preset:  # the tiers that are there stay, and stay up to date
-        stages = [*stages, *earlier.run["stages"]]
+        is_off = earlier.settings[WITH_WORDS] and not options.settings.get(WITH_WORDS)
+        stages = [*stages, *(stage for stage in earlier.run["stages"] if not (is_off and STAGES[stage].option))]
     plan = _plan(options, stages)
     rows, left = (earlier.recordings(), earlier.recordings_that_left()) if earlier else ((), ())
     roster = take_roster(out, options.inputs, named, rows, left)
@@ -197,10 +205,18 @@ def _prepare(out: Path, named: Sequence[str], changes: Changes, stages: Sequence
     if earlier or remembered.keys:
         before = earlier.options if earlier else remembered.options
         notes += describe_changes(before, options, preset_values(plan.preset, plan.settings))
-    if plan.settings["language"] != "en" and plan.settings["filled_pauses.method"] != "glm":
+    if (
+        plan.settings["language"] != "en"
+        and plan.settings["filled_pauses.method"] != "glm"
+        and "words" not in plan.stages
+    ):
         notes.append(
-            "The language only chooses the 2021 filled-pause formula. The default detector is the same for all."
+            "The language only serves --words and the 2021 formula. The default filler detector is the same for all."
         )
+    if not plan.settings[WITH_WORDS] and (
+        idle := [key for key in _FOR_WORDS if key in changes.settings.keys() & options.settings.keys()]
+    ):
+        notes.append(f"{idle[0]} has no effect without --words.")
     places = earlier.places if earlier else Places(out, out)
     return _Call(
         earlier,

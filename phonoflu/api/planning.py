@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from phonoflu.networks.model_file import SHIPPED, load_model, locate_model
+from phonoflu.networks.recogniser_files import DEFAULT_MODEL, hub_name
 from phonoflu.pipeline.addon import Addon, Setup
 from phonoflu.pipeline.plan import Plan, choose_stages, method_of
 from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.pipeline.settings import preset_values, resolve
+from phonoflu.stages.fillers_glm import PUBLISHED
 from phonoflu.stages.registry import STAGES
 from phonoflu.study.places import absolute
 from phonoflu.support.errors import UsageError
@@ -38,12 +40,16 @@ def make_plan(
             raise UsageError(f"{name} is a '{kind}' model, which this phonoflu does not know. Upgrade phonoflu.")
     settings = resolve(preset, {**overrides, **model_settings(names)})
     _check_stage_models(settings)
+    if not hub_name(recogniser := settings["words.model"] or DEFAULT_MODEL):
+        recogniser = str(absolute(recogniser))
+    settings["words.model"] = recogniser
     for sample in (name for name in settings["turns.interviewer"] if not Path(name).is_file()):
         raise UsageError(f"The interviewer's sample {sample} does not exist. Check turns.interviewer.")
     compared = tuple(make_plan(other, {}) for other in dict.fromkeys(map(preset_name, compare)))
     chosen, listed = choose_stages(preset, settings, stages), PRESETS[preset_name(preset)].stages
     has_voices = "turns" in chosen or ("turns" in listed and bool(settings["use.turns"]))
     plan = Plan(preset_name(preset), settings, chosen, compared, addons, has_voices=has_voices)
+    _check_language(plan)
     _check_addons(list(addons.values()), plan)
     return plan
 
@@ -73,9 +79,19 @@ def _methods_of(kind: str) -> dict[str, str]:
 
 def _check_stage_models(settings: dict[str, Any]) -> None:
     for stage in STAGES:
-        if model := settings.get(f"{stage}.model"):
+        if (model := settings.get(f"{stage}.model")) and method_of(stage, settings).model_kind:
             settings[f"{stage}.model"] = portable_name(model)
             load_model(model, method_of(stage, settings).model_kind)
+
+
+def _check_language(plan: Plan) -> None:
+    settings = plan.settings
+    is_published = settings["filled_pauses.method"] == "glm" and not settings["filled_pauses.model"]
+    if "filled_pauses" in plan.stages and is_published and settings["language"] not in PUBLISHED:
+        raise UsageError(
+            f"The 2021 filled-pause formula exists only for {' and '.join(PUBLISHED)}, not '{settings['language']}'. "
+            "Use the default preset, or a --model from 'phonoflu train glm'."
+        )
 
 
 def _check_addons(addons: Sequence[Addon], plan: Plan) -> None:

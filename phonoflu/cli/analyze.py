@@ -31,11 +31,18 @@ def analyze(
     use: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="ROLE=TIER", help="Use your own tier as a stage's result, or as turns, clauses, words or events."
+            metavar="ROLE=TIER", help="Use your own tier as a stage's result, or as transcript, clauses or events."
         ),
     ] = None,
     language: Annotated[
-        str | None, typer.Option(metavar="en|nl", help="The language of the 2021 filled-pause formula.")
+        str | None,
+        typer.Option(metavar="CODE", help="What is spoken, such as en or nl: for --words and the 2021 formula."),
+    ] = None,
+    words: Annotated[
+        bool | None,
+        typer.Option(
+            "--words/--no-words", help="Add the words: align transcripts, and recognise speech that has none."
+        ),
     ] = None,
     model: Annotated[
         list[str] | None, typer.Option(metavar="NAME|FILE", help="Apply english-l2, or a model that you trained.")
@@ -53,7 +60,11 @@ def analyze(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
     timeout: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", min=1, help="Give up on a recording. By default: its length plus 10 minutes."),
+        typer.Option(
+            metavar="SECONDS",
+            min=1,
+            help="Give up on a recording. By default: its length plus 10 minutes; longer for recognition.",
+        ),
     ] = None,
 ) -> None:
     """Make a TextGrid for each recording, and a table of fluency measures.
@@ -79,6 +90,7 @@ def analyze(
             stages=stage or (),
             use={role: tiers if role == "events" else tiers[-1] for role, tiers in roles.items()},
             language=language,
+            words=words,
             compare=compare or None,
             models=model or None,
             unset=unset or (),

@@ -21,7 +21,7 @@ def say(message: str) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """A callback that shows a bar from its first call, so that it does not fight with a download's."""
+    """A callback that shows a bar from its first call until all is done, so as not to fight with a download's."""
     with ExitStack() as stack:
 
         @cache
@@ -36,6 +36,9 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
         def update(done: int, total: int) -> None:
             if sys.stderr.isatty():
                 bar(total)(completed=done)
+            if done == total:
+                stack.close()
+                bar.cache_clear()
 
         yield update
 

@@ -3,12 +3,13 @@
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
-from phonoflu.corpus import tables
+from phonoflu.corpus import tables, transcripts
 from phonoflu.corpus.manifests import read_manifest
 from phonoflu.support.errors import MissingError, UsageError
 
@@ -25,7 +26,7 @@ _AUDIO_COLUMNS = ("audio", "file", "filename", "path", "audio_file", "audio_path
 class Recording:
     """`textgrid` holds the user's tiers; `columns` are those of its table; `input` is what led to it.
 
-    With `has_id`, the table gave its id.
+    With `has_id`, the table gave its id. `transcript` is the file that the table names, or else one beside the audio.
     """
 
     id: str
@@ -34,6 +35,7 @@ class Recording:
     columns: Mapping[str, str] = field(default_factory=dict)
     input: str = field(default="", compare=False)
     has_id: bool = field(default=False, compare=False)
+    transcript: Path | None = None
 
 
 def find_recordings(inputs: Iterable[str | Path], out: Path | None = None) -> list[Recording]:
@@ -41,17 +43,17 @@ def find_recordings(inputs: Iterable[str | Path], out: Path | None = None) -> li
 
     Output folders within an input folder, `out` among them, are passed over.
     """
-    grids = TextGridFinder()
+    beside = Neighbours()
     found: dict[str, Recording] = {}
     for path in map(Path, inputs):
-        for recording in recordings_of(path, grids, out) or refuse_empty(path):
+        for recording in recordings_of(path, beside, out) or refuse_empty(path):
             if (other := found.setdefault(name_key(recording.id), recording)) != recording:
                 raise shared_id(other, recording)
     return list(found.values())
 
 
-def recordings_of(path: Path, grids: "TextGridFinder", out: Path | None) -> list[Recording]:
-    return [replace(recording, input=str(path)) for recording in _recordings_of(path, grids, out)]
+def recordings_of(path: Path, beside: "Neighbours", out: Path | None) -> list[Recording]:
+    return [replace(recording, input=str(path)) for recording in _recordings_of(path, beside, out)]
 
 
 def refuse_empty(path: Path) -> NoReturn:
@@ -65,23 +67,23 @@ def shared_id(first: Recording, second: Recording) -> UsageError:
     )
 
 
-def _recordings_of(path: Path, grids: "TextGridFinder", out: Path | None) -> Iterator[Recording]:
+def _recordings_of(path: Path, beside: "Neighbours", out: Path | None) -> Iterator[Recording]:
     if not path.exists():
         raise MissingError(f"{path} does not exist. Check the path, and put it in quotes if it has spaces.")
     path = Path(os.path.abspath(path))  # noqa: PTH100 (resolving a link would change the recording's name)
     if path.is_dir():
         for audio in walk_files(path, AUDIO_SUFFIXES, skip_outputs=True, skip=out):
-            yield Recording(id_below(path, audio), audio, grids.beside(audio))
+            yield Recording(id_below(path, audio), audio, beside.textgrid(audio), transcript=beside.transcript(audio))
     elif path.suffix.lower() == ".toml":
         manifest = read_manifest(path)
-        listed = _listed_in(manifest.table, grids)
+        listed = _listed_in(manifest.table, beside)
         yield from (recording for recording in listed if manifest.selects(recording.columns))
     elif path.suffix.lower() in tables.SUFFIXES:
-        yield from _listed_in(path, grids)
+        yield from _listed_in(path, beside)
     elif path.suffix.lower() in (".textgrid", ".xls", ".ods"):
         raise UsageError(f"{path.name} is not a recording. Name the audio file, or a table saved as CSV or xlsx.")
     else:
-        yield Recording(id_below(path.parent, path), path, grids.beside(path))
+        yield Recording(id_below(path.parent, path), path, beside.textgrid(path), transcript=beside.transcript(path))
 
 
 def walk_files(
@@ -108,12 +110,12 @@ def id_below(root: Path, path: Path) -> str:
     return unicodedata.normalize("NFC", text.replace(os.sep, "/"))
 
 
-def _listed_in(path: Path, grids: "TextGridFinder") -> Iterator[Recording]:
+def _listed_in(path: Path, beside: "Neighbours") -> Iterator[Recording]:
     table = _read_list(path)
     audio_column, id_column, grid_column = table.find(*_AUDIO_COLUMNS), table.find("id"), table.find("textgrid")
     if not audio_column:
         raise UsageError(f"{path} needs a column 'audio' with each file's path. It has: {', '.join(table.columns)}.")
-    lines: dict[str, int] = {}
+    text_column, lines = table.find("transcript"), dict[str, int]()
     for line, row in zip(table.lines, table.rows, strict=True):
         cells = dict(row)
         audio_cell, name, grid_cell = (cells.pop(column or "", "") for column in (audio_column, id_column, grid_column))
@@ -129,10 +131,20 @@ def _listed_in(path: Path, grids: "TextGridFinder") -> Iterator[Recording]:
         yield Recording(
             name,
             audio,
-            _listed_path(path, grid_cell) if grid_cell else grids.beside(audio),
+            _listed_path(path, grid_cell) if grid_cell else beside.textgrid(audio),
             cells,
             has_id=bool(row.get(id_column or "")),
+            transcript=_listed_transcript(path, row.get(text_column or "", ""), beside)
+            or beside.transcript(audio, path),
         )
+
+
+def _listed_transcript(table: Path, cell: str, beside: "Neighbours") -> Path | None:
+    """The cell may hold the text itself, or a file's name in other letter case than the file has."""
+    if not transcripts.is_file_name(cell):
+        return None
+    path = _listed_path(table, cell)
+    return beside.named(path, path.stem, [path.suffix.lower()]) or path
 
 
 def _read_list(path: Path) -> tables.Table:
@@ -151,23 +163,49 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-class TextGridFinder:
-    """Finds the TextGrid beside a recording whatever its letter case, listing each folder once."""
+def audio_meant_by(paths: Iterable[Path]) -> list[Path]:
+    """The paths, with its recording in place of a transcript: `recordings/*` names both. A table stays a table."""
+    files = Neighbours()
+
+    def meant(path: Path) -> Path:
+        if path.suffix.lower() not in transcripts.SUFFIXES or not path.is_file():
+            return path
+        audio = files.named(path, path.stem, AUDIO_SUFFIXES)
+        return audio if audio and not _lists_recordings(path) else path
+
+    return list(dict.fromkeys(map(meant, paths)))
+
+
+def _lists_recordings(path: Path) -> bool:
+    with suppress(UsageError):
+        return path.suffix.lower() == ".txt" and bool(tables.read_table(path, _AUDIO_COLUMNS).find(*_AUDIO_COLUMNS))
+    return False
+
+
+class Neighbours:
+    """Finds the TextGrid and the transcript beside a recording whatever their letter case, listing each folder once."""
 
     def __init__(self) -> None:
         self._in_folder = cache(self._list)
 
-    def beside(self, audio: Path) -> Path | None:
-        grids = self._in_folder(audio.parent)
+    def textgrid(self, audio: Path) -> Path | None:
         # The second name is the one that the 2021 scripts give.
-        names = grids.get(name_key(audio.stem)) or grids.get(name_key(f"{audio.stem}.auto"))
-        return audio.with_name(min(names, key=lambda name: not name.startswith(audio.stem))) if names else None
+        return self.named(audio, audio.stem, [".textgrid"]) or self.named(audio, f"{audio.stem}.auto", [".textgrid"])
+
+    def transcript(self, audio: Path, table: Path | None = None) -> Path | None:
+        found = self.named(audio, audio.stem, transcripts.SUFFIXES)
+        return None if found == table else found
+
+    def named(self, neighbour: Path, stem: str, suffixes: Iterable[str]) -> Path | None:
+        """The file beside `neighbour` with this stem and the first of the (lower-case) suffixes that any has."""
+        files = self._in_folder(neighbour.parent).get(name_key(stem), {})
+        names = next(filter(None, map(files.get, suffixes)), None)
+        return neighbour.with_name(min(names, key=lambda name: not name.startswith(stem))) if names else None
 
     @staticmethod
-    def _list(folder: Path) -> dict[str, list[str]]:
-        grids: dict[str, list[str]] = {}
+    def _list(folder: Path) -> dict[str, dict[str, list[str]]]:
+        files: dict[str, dict[str, list[str]]] = {}
         for name in sorted(next(os.walk(folder), ("", [], []))[2]):
-            stem, _, suffix = name.rpartition(".")
-            if suffix.lower() == "textgrid":
-                grids.setdefault(name_key(stem), []).append(name)
-        return grids
+            stem, dot, suffix = name.rpartition(".")
+            files.setdefault(name_key(stem), {}).setdefault(dot + suffix.lower(), []).append(name)
+        return files

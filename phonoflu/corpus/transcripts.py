@@ -16,6 +16,9 @@ MAX_WORD_XML = 20_000_000
 MAX_CHARACTERS = 5_000_000
 """About three times what is said in 24 hours."""
 
+_FILE_NAME = re.compile(
+    r".*\.(txt|lab|cha|eaf|srt|vtt|docx?|rtf|odt|pdf|trs|exb|textgrid|csv|json|wav|mp3)", re.IGNORECASE
+)
 _NOT_SPEECH = re.compile(
     r"(?<![a-z])(transl|transliter|gloss|comment|note|remark|gestur|gaze|morph|phoneme|phones?(?![a-z])|syllab|"
     r"(pos|ipa|ref|ft|ge|mb)(?![a-z]))",
@@ -31,6 +34,10 @@ class Utterance(NamedTuple):
     text: str
     names: tuple[str, ...] = ()
     times: tuple[float, float] | None = None
+
+
+def is_file_name(text: str) -> bool:
+    return bool(_FILE_NAME.fullmatch(text.strip()))
 
 
 def read_transcript(path: Path) -> list[Utterance]:

@@ -30,7 +30,7 @@ def scripts_files(analysed: Analysed) -> tuple[dict[str, str], str]:
     files, cells = {}, _summary_cells(analysed, nuclei, phrases)
     if filled := analysed.intervals("filled_pauses"):
         syllables, files[".auto.Table"] = _syllable_table(analysed, filled)
-        name = f"DFauto ({_LANGUAGES[analysed.result.settings['language']]})"
+        name = f"DFauto ({_LANGUAGES.get(analysed.result.settings['language'], 'English')})"
         tiers.append(IntervalTier(name, _marks(syllables, filled)))
         cells += [str(len(filled.labelled)), fixed(sum(pause.duration for pause in filled.labelled), 3)]
     elif analysed.result.status == "partial":
@@ -64,7 +64,7 @@ def _summary_cells(analysed: Analysed, nuclei: PointTier, phrases: IntervalTier)
 def _syllable_table(analysed: Analysed, filled: IntervalTier) -> tuple[IntervalTier, str]:
     syllables, features = analysed.syllable_features()
     settings = analysed.result.settings
-    formula = PUBLISHED[settings["language"]]
+    formula = PUBLISHED.get(settings["language"], PUBLISHED["en"])
     if settings["filled_pauses.method"] == "glm" and settings["filled_pauses.model"]:
         about = load_model(settings["filled_pauses.model"], "glm").about
         formula = Formula(about["weights"], about["cut_point"])

@@ -18,7 +18,7 @@ def event_rows(analysed: Analysed, *, acoustics: bool = True) -> Iterator[dict[s
     result = analysed.result
 
     def rows(event: str, tier: str, spans: Sequence[Interval]) -> Iterator[dict[str, Any]]:
-        scores, made_by = result.confidences(tier), result.origin(tier)
+        scores, made_by = result.confidences(tier, analysed.grid), result.origin(tier)
         for start, end, label in spans:
             yield {
                 "id": result.id,

@@ -111,6 +111,9 @@ GROUPS: dict[str, list[Measure]] = {
         Measure("mean_latency_s", "s", "mean time from the end of another's turn to this voice's first sound",
                 ("latencies",), _mean, raw=True),
     ],
+    "Words, with `--words`": [
+        _count("n_spoken_words", "words on the words tier, with fillers, repeats and broken-off words", "spoken_words"),
+    ],
     "Pauses by clause, with `--use clauses=TIER`": [
         *_clause_pauses("mid", "inside a clause, more than 50 ms from both of its edges"),
         *_clause_pauses("end", "that are not mid-clause"),
@@ -132,7 +135,7 @@ GROUPS: dict[str, list[Measure]] = {
     "Kondo et al. (2020)": [
         _count("n_pseudo_syllables", "labelled intervals of the pseudo_syllables tier, other than breaks", "units"),
         _count("n_silent_breaks", "gaps of pseudo_syllables.min_break or more between them", "breaks"),
-        _count("n_words", "from a words tier, the table's word count or text, or measures.text", "words"),
+        _count("n_words", "from a words tier of yours, the table's word count or text, or measures.text", "words"),
         _rate("pseudo_syllable_rate", "per second", "n_pseudo_syllables / their summed length", "units", "units"),
         Measure("sd_pseudo_syllable_s", "s", "SD (n) of their lengths", ("units",), _population_sd),
         Measure("silent_breaks_per_word", "per word", "n_silent_breaks / n_words",

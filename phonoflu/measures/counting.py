@@ -12,6 +12,7 @@ from phonoflu.text.counting import count_words
 from phonoflu.text.labels import plain_label
 
 FONTAN_PAUSE = 0.25
+_WORDS = ("words", "spoken_words")  # a user's tier, for n_words; and the stage's
 _middle = attrgetter("middle")
 CLAUSE_MARGIN = 0.05
 """A pause this close to a clause's edge is at that edge, since a boundary placed by hand is not exact."""
@@ -66,7 +67,7 @@ def events_of(role: str, tier: IntervalTier) -> Sequence[Interval]:
         return tier.items
     if role == "pseudo_syllables":
         return [interval for interval in tier.labelled if fold(interval.label) != "break"]
-    return sorted(tier.labelled, key=_middle) if role == "words" else tier.labelled  # an aligner's may overlap
+    return sorted(tier.labelled, key=_middle) if role in _WORDS else tier.labelled  # an aligner's may overlap
 
 
 def tally_turn(events: Events, turn: Interval, rules: Rules) -> dict[str, Spread]:
@@ -85,8 +86,8 @@ def tally_turn(events: Events, turn: Interval, rules: Rules) -> dict[str, Spread
         tally["syllables"] = Spread(len(times))
         if "filled_pauses" in found:
             tally["pruned"] = Spread(sum(not containing(found["filled_pauses"], time) for time in times))
-    if "words" in found:
-        tally["words"] = Spread(sum(count_words(word.label) for word in _centred_in(events.intervals["words"], turn)))
+    for role in (role for role in _WORDS if role in found):
+        tally[role] = Spread(sum(count_words(word.label) for word in _centred_in(events.intervals[role], turn)))
     if "pseudo_syllables" in found:
         tally |= _tally_segments(events, found, turn, rules)
     return tally

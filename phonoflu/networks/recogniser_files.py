@@ -70,7 +70,7 @@ class Weights(Mapping[str, np.ndarray]):
 
 def locate(model: str) -> Path:
     """The folder with the model's files. A model of the hub is downloaded, with a progress bar, unless it has been."""
-    folder = _download(model, name) if (name := _hub_name(model)) else _folder(model)
+    folder = _download(model, name) if (name := hub_name(model)) else _folder(model)
     if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises if the folder may not be read)
         raise unavailable(model, "is neither a folder nor a name on the model hub")
     if missing := _missing(folder):
@@ -80,7 +80,7 @@ def locate(model: str) -> Path:
 
 def identity(model: str) -> str:
     """Tells the results of one model from another's, without the network and even if the model cannot be had."""
-    return _hub_name(model) or folder_key(_folder(model))
+    return hub_name(model) or folder_key(_folder(model))
 
 
 def folder_key(folder: Path) -> str:
@@ -106,7 +106,7 @@ def alignment_heads(folder: Path) -> list[tuple[int, int]]:
 
 
 def unavailable(model: str, problem: str) -> UnavailableError:
-    repository, _, revision = (_hub_name(model) or _hub_name(DEFAULT_MODEL)).partition("@")
+    repository, _, revision = (hub_name(model) or _hub_name(DEFAULT_MODEL)).partition("@")
     return UnavailableError(
         f"The recogniser {model} {problem}. Save {', '.join(DESCRIPTIONS)} and {WEIGHTS} (or its numbered parts) from "
         f"https://huggingface.co/{repository}/tree/{revision or 'main'} in a folder and add --set words.model=FOLDER."
@@ -117,7 +117,7 @@ def _folder(model: str) -> Path:
     return Path(os.path.expanduser(model))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
 
 
-def _hub_name(model: str) -> str:
+def hub_name(model: str) -> str:
     """OWNER/NAME, with @REVISION if one is pinned. Empty for a folder. A size alone means OpenAI's model."""
     name = f"openai/whisper-{model}" if _SIZE.fullmatch(model) else model
     if os.path.isdir(model) or not _HUB_NAME.fullmatch(name):  # noqa: PTH112

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from phonoflu.acoustics.audio import Audio
@@ -31,13 +32,14 @@ def analyze_recording(
     own: Grid | None = None,
     output: Grid | None = None,
     columns: Mapping[str, str] | None = None,
+    transcript: Path | None = None,
 ) -> Grid:
     """Fill in `record` and return the new TextGrid. `own` is the user's; `output` is the last run's, as edited."""
     merge = start_merge(plan, record, own, output)
     record.turns = selected_turns(merge, plan)
     graph = Graph(plan, *audio_source(plan, open_audio, record.audio_digest, record.turns), cache)
     info = graph.info
-    measure_recording(graph, merge, record, columns or {})
+    measure_recording(graph, merge, record, columns or {}, transcript)
     del graph  # frees the audio before another preset decodes it again
 
     for other in plan.compared:
@@ -66,9 +68,11 @@ def selected_turns(merge: Merge, plan: Plan) -> list[Interval] | None:
     return roles.select_turns([*merge.people, *merge.checked_tiers(["turns"])], plan.settings, join=plan.has_voices)
 
 
-def measure_recording(graph: Graph, merge: Merge, record: Record, columns: Mapping[str, str]) -> None:
+def measure_recording(
+    graph: Graph, merge: Merge, record: Record, columns: Mapping[str, str], transcript: Path | None = None
+) -> None:
     staging = Staging(graph, merge)
-    record.outcome = measure(staging, columns)
+    record.outcome = measure(staging, columns, transcript)
     record.overview, record.candidates = graph.info.overview, staging.candidates
 
 

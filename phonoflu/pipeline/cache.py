@@ -12,7 +12,7 @@ class Cache:
     def __init__(self, stored: Mapping[str, Any] | None = None) -> None:
         self._stored = {key: value for key, value in (stored or {}).items() if ":" in key}
         self.used: dict[str, Any] = {}
-        self.computed: list[str] = []
+        self.computed: list[str] = list((stored or {}).get("computed", ()))
 
     def get(self, name: str, inputs: Sequence[object], compute: Callable[[], Any]) -> Any:
         key = f"{name}:{digest(*inputs)}"
@@ -39,6 +39,10 @@ class Cache:
     def keep_all_but(self, *names: str) -> None:
         """Let the stored results count as used, apart from those under these names."""
         self.used = {key: value for key, value in self._stored.items() if _name(key) not in names} | self.used
+
+    def unfinished(self) -> dict[str, Any]:
+        """What to store when the work will go on in another process."""
+        return {**self._stored, **self.used, "computed": self.computed}
 
     @property
     def steps(self) -> set[str]:

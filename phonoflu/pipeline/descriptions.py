@@ -23,7 +23,7 @@ def describe_settings(preset: str = "default") -> str:
 
     for key, setting in GENERAL.items():
         show(setting.meaning, key)
-    for stage in choose_stages(preset, settings):
+    for stage in (*choose_stages(preset, settings), *(name for name, each in STAGES.items() if each.option)):
         method = method_of(stage, settings)
         heading = f"--- {stage} (methods: {', '.join(STAGES[stage].methods)}) ---"
         show(

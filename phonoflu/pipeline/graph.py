@@ -20,9 +20,14 @@ from phonoflu.networks.heads import CLASSES
 from phonoflu.pipeline.addon import ModelResult
 from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.plan import SHORT_PAUSES, Plan, choose_stages, stage_of
+from phonoflu.pipeline.record import Wording
 from phonoflu.pipeline.settings import Settings, resolve
 from phonoflu.stages.turns_roles import Voice, describe_voices
 from phonoflu.support.errors import UnavailableError
+
+
+class DeferredError(Exception):
+    """A step needs weights that the runner has yet to fetch."""
 
 
 class AudioInfo(NamedTuple):
@@ -42,6 +47,9 @@ class AudioInfo(NamedTuple):
 
 class Graph:
     """`audio_key` identifies what `open_audio` gives: the file, its channel and its turns."""
+
+    stored_wording: Wording | None = None
+    """The last run's, if the stored tiers are only recounted."""
 
     def __init__(self, plan: Plan, open_audio: Callable[..., Audio], audio_key: str, cache: Cache) -> None:
         self.plan, self._open_audio, self._audio_key, self._cache = plan, open_audio, audio_key, cache
@@ -80,6 +88,23 @@ class Graph:
 
         key = (self._audio_key, self.plan.method_keys[stage], changes, _digests(inputs))
         return self._from_json(stage, self._cache.get(stage, key, compute))
+
+    def step(self, stage: str, name: str, inputs: Sequence[object], compute: Callable[[Audio], Any]) -> Any:
+        """A result on the way to the stage's tier."""
+
+        def checked() -> Any:
+            self._require(name)
+            return compute(self.audio)
+
+        return self._cache.get(name, (self._audio_key, self.plan.method_keys[stage], *inputs), checked)
+
+    def fitted(self, tier: Tier) -> Tier:
+        """A tier that was put together from several results, as if a method had given it."""
+        return self._from_json(tier.name, _to_json(self._in_turns(tier)))
+
+    @property
+    def is_whole(self) -> bool:
+        return [turn[:2] for turn in self.info.turns] == [(self.info.start, self.info.end)]
 
     def _short_pauses(self, tiers: Mapping[str, Tier]) -> Tier:
         rules = self.plan.rules
@@ -135,6 +160,8 @@ class Graph:
     def _require(self, step: str) -> None:
         if step in self.plan.unavailable:
             raise UnavailableError(self.plan.unavailable[step])
+        if step in self.plan.deferred:
+            raise DeferredError(step)
 
     def _in_turns(self, tier: Tier) -> Tier:
         turns = self.info.turns

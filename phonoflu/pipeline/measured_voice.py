@@ -45,6 +45,7 @@ def choose_voice(
     describe: Callable[[], Mapping[str, Voice]],
     *,
     has_samples: bool,
+    transcribed: str | None = None,
     take_most: bool,
 ) -> Measured:
     """By the first rule that applies. `chosen` is the history, the table's cell and the audio's digest."""
@@ -55,6 +56,8 @@ def choose_voice(
     shares = ", ".join(f"{voice} {conversation.share(voice):.0%}" for voice in sorted(voices))
     if cell:
         return Measured(first, False, f"The table's {COLUMN} is '{cell}', but the voices are {shares}.")
+    if transcribed:
+        return Measured(transcribed)
     described = describe() if len(voices) > 1 or has_samples else {}
     fitting = [
         voice

@@ -1,8 +1,9 @@
 """From the tiers in effect to one recording's outcome: its status, measures and messages."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
-from phonoflu.annotation.tiers import IntervalTier, PointTier, Tier, fold
+from phonoflu.annotation.tiers import IntervalTier, PointTier, Tier
 from phonoflu.corrections.faults import check_against_speech
 from phonoflu.corrections.inconsistencies import find_inconsistencies
 from phonoflu.measures.catalog import compute_measures
@@ -11,9 +12,10 @@ from phonoflu.measures.labels import tally_labels
 from phonoflu.measures.spread import Spread
 from phonoflu.pipeline import roles
 from phonoflu.pipeline.record import Outcome
-from phonoflu.pipeline.speech import Speech, found_speech, selected_speech
+from phonoflu.pipeline.speech import Speech, found_speech, labelled_speech, selected_speech
 from phonoflu.pipeline.staging import Staging
-from phonoflu.stages.registry import STAGES
+from phonoflu.pipeline.words import COLUMN as WORDS_SOURCE
+from phonoflu.pipeline.words import Words
 from phonoflu.support.errors import UnavailableError
 from phonoflu.text.wording import some
 
@@ -21,8 +23,15 @@ MIN_DURATION = 0.128
 """The window of Praat's intensity analysis at 50 Hz; also about the shortest syllable."""
 
 
-def measure(staging: Staging, columns: Mapping[str, str]) -> Outcome:
+def measure(staging: Staging, columns: Mapping[str, str], transcript: Path | None = None) -> Outcome:
     """Run the stages, count their tiers and apply the models. `columns` are those of the user's table."""
+    staging.merge.start(staging.graph.info.turns)
+    outcome = _measure(staging, columns, transcript)
+    staging.run_stages(can_run=False, optional=True)  # without speech to measure, their tiers are empty
+    return outcome
+
+
+def _measure(staging: Staging, columns: Mapping[str, str], transcript: Path | None) -> Outcome:
     outcome, turns = staging.outcome, staging.graph.info.turns
     selected = sum(turn.duration for turn in turns)
     outcome.measures = {"duration_s": selected}
@@ -40,16 +49,27 @@ def measure(staging: Staging, columns: Mapping[str, str]) -> Outcome:
         return _without_measures(outcome, "too_short", f"Too short to analyse: {selected:.3f} s.")
     if not _has_speech(staging):
         return _without_measures(outcome, "no_speech", "No speech was found.")
-    stated = roles.stated_word_count(columns, staging.plan.settings)
-    tiers = staging.tiers | _supplied(staging, has_word_count=stated is not None)
+    words = Words(staging, labelled_speech(staging), columns, transcript) if "words" in staging.plan.stages else None
     try:
-        speech = found_speech(staging, tiers, columns) if "turns" in staging.tiers else selected_speech(staging, tiers)
+        speech = (
+            found_speech(staging, columns, words and words.voice)
+            if "turns" in staging.tiers
+            else selected_speech(staging)
+        )
     except UnavailableError as error:
         staging.lack(str(error))
         return outcome
     if speech is None:
         return _without_measures(outcome, "no_speech", "No speech lies in a labelled turn.")
-    _count(staging, speech, tiers, stated)
+    if words:
+        words.finish(speech.voice)
+    staging.run_stages(can_run=True, optional=True)
+    _count(staging, speech, roles.stated_word_count(columns, staging.plan.settings))
+    if words:
+        outcome.measures[WORDS_SOURCE] = words.found.source
+        unwritten = words.unwritten(speech.voice)
+        for *_, tally in (row for row in outcome.voices if row[0] in unwritten):
+            tally.pop("spoken_words", None)
     if "words" not in outcome.tally and (name := roles.misplaced_file_name(columns)):
         outcome.notes.append(f"The column 'text' holds a file's name, {name}, so it gives no word count.")
     untouched = staging.as_untouched("nuclei") if outcome.checked.get("phrases") == "corrected" else None
@@ -78,13 +98,19 @@ def _has_speech(staging: Staging) -> bool:
     return not isinstance(segments, IntervalTier) or len(segments.labelled) > len(staging.graph.info.turns)
 
 
-def _count(staging: Staging, speech: Speech, tiers: Mapping[str, Tier], stated_words: int | None) -> None:
+def _count(staging: Staging, speech: Speech, stated_words: int | None) -> None:
     outcome, settings = staging.outcome, staging.plan.settings
+    supplied = _supplied(staging, has_word_count=stated_words is not None)
+    tiers = staging.tiers | supplied
     for role, tier in tiers.items():  # the user's own tiers must fit the speech that is measured
         if role != "phrases" and (role not in staging.tiers or outcome.checked.get(role) == "manual"):
             staging.report(role, check_against_speech(role, tier, speech.only(tiers), speech.heard or speech.turns))
-    whole = speech.count(staging, {role: tier for role, tier in tiers.items() if role not in staging.withheld})
-    if stated_words is not None and "words" not in (*tiers, *staging.withheld):
+    counted = {role: tier for role, tier in tiers.items() if role not in staging.withheld}
+    if "words" in counted and "words" in staging.tiers:  # n_words counts only what the user has supplied
+        counted["spoken_words"] = counted["words"] if "words" in supplied else counted.pop("words")
+    whole = speech.count(staging, counted)
+    is_from_tier = "words" in supplied or (settings["use.words"] and "words" in staging.withheld)
+    if stated_words is not None and not is_from_tier:
         whole["words"] = Spread(stated_words)
     outcome.tally, outcome.heard = whole, speech.heard
     outcome.measures = {**speech.columns, **compute_measures(whole, staging.plan.rules.thresholds)}
@@ -94,12 +120,10 @@ def _count(staging: Staging, speech: Speech, tiers: Mapping[str, Tier], stated_w
 
 
 def _supplied(staging: Staging, *, has_word_count: bool) -> dict[str, Tier]:
-    """The user's tiers for the stages that have no method. One named `words` counts unasked, if a column needs it."""
-    supplied = {name: staging.used(name) for name, stage in STAGES.items() if not (stage.methods or stage.selects)}
-    is_wanted = "pseudo_syllables" in staging.plan.stages and not (has_word_count or staging.plan.settings["use.words"])
-    named = (tier for tier in staging.merge.people if fold(tier.name) == "words" and isinstance(tier, IntervalTier))
-    if is_wanted and any(tier.labelled for tier in named):
-        supplied["words"] = staging.used("words", "words")
+    """The user's tiers for `clauses` and for n_words. One named `words` counts unasked, if a column needs it."""
+    settings, supplied = staging.plan.settings, {"clauses": staging.used("clauses")}
+    if settings["use.words"] or ("pseudo_syllables" in staging.plan.stages and not has_word_count):
+        supplied["words"] = staging.used("words", roles.words_tier_name(staging.merge.people, settings))
     return {role: tier for role, tier in supplied.items() if tier}
 
 

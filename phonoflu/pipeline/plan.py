@@ -10,6 +10,7 @@ from phonoflu.annotation.tiers import IntervalTier, Tier
 from phonoflu.corrections.history import AUTO
 from phonoflu.measures.counting import Rules
 from phonoflu.networks.model_file import model_digest
+from phonoflu.networks.recogniser_files import identity
 from phonoflu.pipeline.addon import Addon
 from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.pipeline.provenance import COUNTING, DECODING, FORMANT_SLOPES, Origin
@@ -30,7 +31,7 @@ class Plan:
     """`stages` are in the order of their tiers. `addons` are by model name or path.
 
     `unavailable` says why a stage or an addon cannot run now. With `has_voices`, rows say whose speech they measure,
-    be that found or selected.
+    be that found or selected. A `deferred` step hands its recording back to the runner.
     """
 
     preset: str
@@ -40,6 +41,7 @@ class Plan:
     addons: Mapping[str, Addon] = field(default_factory=dict)
     unavailable: Mapping[str, str] = field(default_factory=dict)
     has_voices: bool = False
+    deferred: tuple[str, ...] = ()
 
     def method(self, stage: str) -> Method:
         return method_of(stage, self.settings)
@@ -90,7 +92,7 @@ class Plan:
         for stage in self.stages:
             model = self.options(stage).get("model", "")
             version, method = self.method(stage).version, self.settings[f"{stage}.method"]
-            methods[stage] = Origin(method, version, model, model and model_digest(model))
+            methods[stage] = Origin(method, version, model, _model_digest(stage, model))
         methods["counting"] = Origin("", COUNTING)
         if "pseudo_syllables" in self.stages:
             methods["formant_slopes"] = Origin("", FORMANT_SLOPES)
@@ -119,6 +121,10 @@ class Plan:
         return digest(settings, self.stages, list(self.method_keys.values()), compared)
 
 
+def _model_digest(stage: str, model: str) -> str:
+    return model and (identity if stage == "words" else model_digest)(model)
+
+
 def counting_rules(settings: Settings) -> Rules:
     trim, thresholds = settings["measures.time"] == "speech", settings["measures.pause_thresholds"]
     return Rules(settings["phrases.min_pause"], settings["pseudo_syllables.min_break"], trim, thresholds)
@@ -133,16 +139,17 @@ def stage_of(tier: str) -> str:
 
 
 def choose_stages(preset: str, settings: Settings, wanted: Iterable[str] = ()) -> tuple[str, ...]:
-    """The `wanted` stages, or else the preset's, with those that `--use` names and all that they need.
+    """The `wanted` stages, or else the preset's and those of options, with those that `--use` names and all they need.
 
     The stages that they use come along if the preset has them, so that a tier is the same in any run.
     """
     automatic = [name for name, stage in STAGES.items() if stage.methods]
     listed = PRESETS[preset_name(preset)].stages
-    chosen = {stage.strip().lower().replace("-", "_") for stage in wanted} or {*listed}
+    optional = [name for name in automatic if STAGES[name].option and settings[STAGES[name].option]]
+    chosen = {stage.strip().lower().replace("-", "_") for stage in wanted} or {*listed, *optional}
     for stage in chosen.difference(automatic):
         raise unknown("stage", stage, automatic)
-    used = [stage for stage in automatic if settings[f"use.{stage}"]]
+    used = [stage for stage in automatic if settings[f"use.{stage}"] and not STAGES[stage].option]
     replaced = {stage for stage in used if STAGES[stage].selects}
     chosen = _with_needs((chosen | {*used}) - replaced, settings, {*listed} - replaced)
     return tuple(stage for stage in STAGES if stage in chosen)

@@ -8,6 +8,23 @@ from phonoflu.corrections.history import History
 from phonoflu.pipeline.provenance import versions
 
 RESULT_STATUSES = ("ok", "no_speech", "too_short")
+DEFERRED = "deferred"
+"""The status of a recording that waits for the recogniser. It is never stored."""
+
+
+@dataclass
+class Wording:
+    """What the `words` stage found out, which a recount cannot find again.
+
+    `voice_at` is a time in the speech of the voice that the words choose. `faults` make the row partial.
+    `unrecognised` says why the speech that the transcript lacks could not be recognised.
+    """
+
+    source: str = ""
+    voice_at: float | None = None
+    notes: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    unrecognised: str = ""
 
 
 @dataclass
@@ -33,6 +50,10 @@ class Outcome:
     voices: list[Any] = field(default_factory=list)
     heard: list[Any] | None = None
     is_guess: bool = False
+    wording: Wording | None = None
+
+    def __post_init__(self) -> None:
+        self.wording = Wording(**self.wording) if isinstance(self.wording, dict) else self.wording
 
 
 @dataclass

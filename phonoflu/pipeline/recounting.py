@@ -4,6 +4,7 @@ That takes in corrections while the audio is out of reach, or after an upgrade t
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +17,7 @@ from phonoflu.pipeline.addon import ModelResult
 from phonoflu.pipeline.cache import Cache
 from phonoflu.pipeline.graph import AudioInfo, Graph
 from phonoflu.pipeline.plan import Plan
-from phonoflu.pipeline.record import Record
+from phonoflu.pipeline.record import Record, Wording
 from phonoflu.stages.turns_roles import Voice
 from phonoflu.support.errors import UnavailableError
 
@@ -69,6 +70,7 @@ class _StoredGraph(Graph):
     ) -> None:
         super().__init__(plan, open_audio, key, cache)
         (self._earlier, self._record), self._grid = records, grid
+        self.stored_wording = deepcopy(self._earlier.outcome.wording) or Wording()
 
     @cached_property
     def info(self) -> AudioInfo:

@@ -9,12 +9,13 @@ from dataclasses import replace
 from phonoflu.annotation.spans import by_floor_holder, within
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, Point, PointTier, Tier, fold
 from phonoflu.corpus.tables import find_column, parse_number
+from phonoflu.corpus.transcripts import is_file_name
 from phonoflu.measures.voices import joined_turns
 from phonoflu.pipeline.settings import Settings
 from phonoflu.stages.registry import STAGES
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError
-from phonoflu.text.counting import count_words, is_file_name
+from phonoflu.text.counting import count_words
 from phonoflu.text.labels import one_of, plain_label
 
 _COUNT_COLUMNS = ("n_words", "word_count", "words")
@@ -93,6 +94,19 @@ def stated_word_count(columns: Mapping[str, str], settings: Settings) -> int | N
             continue
     texts = [*_cells(columns, _TEXT_COLUMNS), settings["measures.text"]]
     return next(filter(None, (count_words(text) for text in texts if not is_file_name(text))), None)
+
+
+def typed_transcripts(columns: Mapping[str, str], settings: Settings) -> dict[str, str]:
+    """The texts in the table and the settings, by where they are."""
+    cells = {f"in the column '{name}'": cell for name in ("text", "transcript") for cell in _cells(columns, [name])}
+    texts = {**cells, "in measures.text": settings["measures.text"]}
+    return {origin: text for origin, text in texts.items() if text.strip() and not is_file_name(text)}
+
+
+def words_tier_name(people: Sequence[Tier], settings: Settings) -> str:
+    """The user's timed words are on the tier that `--use` names, or else on one named `words`."""
+    named = (tier for tier in people if fold(tier.name) == "words" and isinstance(tier, IntervalTier))
+    return settings["use.words"] or "words" * any(tier.labelled for tier in named)
 
 
 def misplaced_file_name(columns: Mapping[str, str]) -> str | None:

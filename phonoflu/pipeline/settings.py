@@ -14,9 +14,11 @@ from msgspec import inspect
 
 from phonoflu.corpus import tables
 from phonoflu.corpus.decoding import MAX_CHANNELS, MAX_HOURS
+from phonoflu.networks.recogniser_languages import LANGUAGES
 from phonoflu.pipeline.presets import PRESETS, preset_name
 from phonoflu.stages.ranges import Range
 from phonoflu.stages.registry import STAGES
+from phonoflu.stages.stage import WITH_WORDS
 from phonoflu.support.errors import UsageError, unknown
 from phonoflu.support.files import read_text
 
@@ -34,7 +36,10 @@ class Setting(NamedTuple):
 
 _Time = Annotated[float, Range(0, MAX_HOURS * 3600)]
 GENERAL = {
-    "language": Setting("en", Literal["en", "nl"], "Which formula the 2021 filled-pause method uses."),
+    "language": Setting(
+        "en", Literal[tuple(LANGUAGES)], "What is spoken: for the words, and the 2021 filled-pause formula."
+    ),
+    WITH_WORDS: Setting(False, bool, "Add the words, from transcripts or by recognition, as --words does."),
     "audio.track": Setting(0, Annotated[int, Range(0, 999)], "The audio track, from 1; 0 for the one with the speech."),
     "audio.channel": Setting(0, Annotated[int, Range(0, MAX_CHANNELS)], "The channel to analyse, from 1; 0 for all."),
     "audio.start": Setting(0.0, _Time, "Where the analysis starts, in seconds."),
@@ -52,7 +57,7 @@ GENERAL = {
     "turns.measured": Setting(
         "auto", Literal["auto", "most"], "If it is not clear whom to measure: ask (auto), or take who speaks most."
     ),
-    "measures.text": Setting("", str, "The text that everyone read, for the word count."),
+    "measures.text": Setting("", str, "The text that everyone read, for the word count and the words."),
     "measures.formant_ceiling": Setting(5500.0, Annotated[float, Range(3000, 8000)], "In Hz, for the formant slopes."),
     "encoder.folder": Setting("", str, "A folder that holds the speech encoder, in place of the download."),
 }
@@ -73,7 +78,7 @@ def resolve(preset: str = "default", overrides: Settings | None = None) -> dict[
     if 0 < settings["audio.end"] <= settings["audio.start"]:
         raise UsageError("audio.end must be later than audio.start.")
     for role in ROLES:
-        if settings[f"labels.{role}"] and not settings[f"use.{role}"]:
+        if settings[f"labels.{role}"] and not settings[f"use.{role}"] and role != "transcript":  # it names speakers
             raise UsageError(f"labels.{role} picks labels on a tier of yours. Name the tier with --use {role}=TIER.")
     return settings
 
@@ -109,7 +114,8 @@ def is_path(key: str) -> bool:
 
 
 def setting_key(typed: str) -> str:
-    return typed.strip().lower().replace("-", "_")
+    key = typed.strip().lower().replace("-", "_")
+    return WITH_WORDS if key == "words" else key  # in TOML, "words" could not stand beside "words.model"
 
 
 def _no_such_setting(key: str) -> UsageError:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from phonoflu.annotation.spans import within
+from phonoflu.annotation.spans import by_floor_holder, common, within
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier, fold
 from phonoflu.measures.counting import Events, tally_turn
 from phonoflu.measures.spread import Spread, pool
@@ -31,6 +31,7 @@ class Speech:
     columns: dict[str, Any] = field(default_factory=dict)
     heard: list[Interval] | None = None
     latencies: Mapping[Interval, float] | None = None
+    voice: str | None = None
 
     def only(self, tiers: Mapping[str, Tier]) -> dict[str, Tier]:
         return dict(tiers)
@@ -53,8 +54,17 @@ class Speech:
         return dict(pool(tallies))
 
 
-def selected_speech(staging: Staging, tiers: Mapping[str, Tier]) -> Speech:
-    turns, name = staging.graph.info.turns, staging.plan.settings["use.turns"]
+def labelled_speech(staging: Staging) -> list[Interval]:
+    """The analysed parts of the phrases, each labelled with its voice or with its selected turn's label."""
+    tiers, selected = staging.tiers, staging.graph.info.turns
+    if "turns" in tiers:
+        return common(Conversation.of(tiers, by_hand="turns" in staging.outcome.checked).speech, selected)
+    spoken = by_floor_holder(phrases.labelled) if isinstance(phrases := tiers.get("phrases"), IntervalTier) else []
+    return [part._replace(label=fold(turn.label)) for turn in selected for part in within(spoken, turn)]
+
+
+def selected_speech(staging: Staging) -> Speech:
+    tiers, turns, name = staging.tiers, staging.graph.info.turns, staging.plan.settings["use.turns"]
     given = Grid(0, 0, [*staging.merge.people, *staging.merge.checked_tiers(["turns"])]).find(name) if name else None
     if not (given and staging.plan.has_voices):
         return Speech(turns)
@@ -98,22 +108,22 @@ class _Voice(Speech):
         return tallies[self.voice]
 
 
-def found_speech(staging: Staging, tiers: Mapping[str, Tier], columns: Mapping[str, str]) -> Speech | None:
-    """None if no speech lies in a turn."""
+def found_speech(staging: Staging, columns: Mapping[str, str], transcribed: str | None) -> Speech | None:
+    """None if no speech lies in a turn. `transcribed` is the voice that the transcript chooses."""
     outcome, settings, merge, selected = staging.outcome, staging.plan.settings, staging.merge, staging.graph.info.turns
-    everyone = Conversation.of(tiers, by_hand="turns" in outcome.checked)
-    conversation = Conversation([part for span in selected for part in within(everyone.speech, span)])
+    conversation = Conversation(labelled_speech(staging))
     if not conversation.seconds:
         return None
     voice, is_sure, note = choose_voice(
         conversation,
         (merge.history, cell_of(columns), merge.audio),
         lambda: staging.graph.voices(conversation.speech),
+        transcribed=transcribed,
         has_samples=bool(settings["turns.interviewer"]),
         take_most=settings["turns.measured"] == "most",
     )
     outcome.is_guess = not is_sure
-    if not is_sure and "phrases" in tiers:  # without them there are no measures to be wrong
+    if not is_sure and "phrases" in staging.tiers:  # without them there are no measures to be wrong
         staging.lack(note)
     elif note:
         outcome.notes.append(note)
@@ -123,7 +133,7 @@ def found_speech(staging: Staging, tiers: Mapping[str, Tier], columns: Mapping[s
     speech = _Voice(
         turns, row, None if is_alone else conversation.heard(voice, turns), conversation=conversation, voice=voice
     )
-    outcome.notes += _remarks(speech, tiers, outcome.checked)
+    outcome.notes += _remarks(speech, staging.tiers, outcome.checked)
     return speech
 
 

@@ -1,6 +1,6 @@
 """Finding the tier in effect for each stage of one recording: the automatic one, a correction, or the user's own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -35,26 +35,30 @@ class Staging:
         self.candidates: dict[str, list[Any]] = {}
         self._automatic: dict[str, Tier] = {}
         self._untouched: dict[str, Tier] = {}
+        self._done: set[str] = set()
 
-    def run_stages(self, *, can_run: bool) -> None:
-        self.merge.start(self.graph.info.turns)
+    def run_stages(self, *, can_run: bool, optional: bool = False) -> None:
+        """Run the preset's stages or, with `optional`, those that an option adds, unless they have run."""
         added = {addon.tier_name for addon in self.plan.addons.values()}
         for stage in dict.fromkeys([*self.plan.inputs, *self.plan.tier_names]):
-            if stage not in added:
-                self._run_stage(stage, can_run)
+            if stage not in (*added, *self._done) and _is_optional(stage) == optional:
+                make = partial(self.graph.run, stage, self.tiers | self._automatic)
+                manual = self.used(stage) if stage in STAGES else None
+                self.run_stage(stage, make if can_run else partial(self.plan.kind(stage), stage), manual)
         order = {stage: at for at, stage in enumerate(self.plan.tier_names)}
         for found in (self.outcome.roles, self.outcome.checked):  # as the tiers stand, not as they ran
             found.update({stage: found.pop(stage) for stage in sorted(found, key=order.__getitem__)})
 
-    def _run_stage(self, stage: str, can_run: bool) -> None:
+    def run_stage(self, stage: str, make: Callable[[], Tier] | None, manual: Tier | None) -> None:
+        """`make` gives the automatic tier, if one is wanted. `manual` is the user's."""
         kind, outcome = self.plan.kind(stage), self.outcome
-        manual = self.used(stage) if stage in STAGES else None
+        self._done.add(stage)
         fresh: Tier | None = None
         problem = ""
         try:
-            fresh = self.graph.run(stage, self.tiers | self._automatic) if can_run else kind(stage)
-            fresh = giving_way(fresh, self._checked(STAGES[stage].yields_to if stage in STAGES else ()))
-            self._automatic[stage + AUTO] = fresh
+            if make:
+                fresh = giving_way(make(), self._checked(STAGES[stage].yields_to if stage in STAGES else ()))
+                self._automatic[stage + AUTO] = fresh
         except UnavailableError as error:
             problem = str(error)
         if (tier := self.settle(stage, fresh)) and not isinstance(tier, kind) and not manual:
@@ -71,7 +75,7 @@ class Staging:
             outcome.notes += tier.notes
             if stage in outcome.checked and self.report(stage, check_items(stage, tier, tier)) and fresh:
                 self.tiers[stage] = fresh  # for the later stages to build on
-            if stage in self.merge.history.borrowed:
+            if stage in self.merge.history.borrowed and stage != "words":  # that one would be measured unasked
                 outcome.notes.append(f"Your tier '{stage}' is not measured. To measure it, add --use {stage}={stage}.")
 
     def _checked(self, stages: Sequence[str]) -> list[Tier]:
@@ -96,7 +100,7 @@ class Staging:
 
     def as_untouched(self, stage: str) -> Tier | None:
         """A stage's result as it would be if nobody had corrected anything."""
-        if stage in self.plan.stages and stage not in self._untouched:
+        if stage in self.plan.stages and stage not in self._untouched and not _is_optional(stage):
             for needed in self.plan.inputs[stage]:
                 self.as_untouched(stage_of(needed))
             with suppress(UnavailableError):
@@ -118,7 +122,7 @@ class Staging:
         except InputError as error:
             self.report(role, [Finding(str(error), falsifies=True)])
             return None
-        if role in STAGES and STAGES[role].optional and not (given and roles.labels_on(given)):
+        if self._may_lack(role) and not (given and roles.labels_on(given)):
             self.outcome.unmatched[role] = {"tier": name}
             return None
         if not given or not tier:
@@ -129,12 +133,15 @@ class Staging:
         findings = [*check_items(role, given, tier), *check_length(given, Interval(info.start, info.end))]
         return None if self.report(role, findings) else tier
 
+    def _may_lack(self, role: str) -> bool:
+        return (role in STAGES and STAGES[role].optional) or (role in self.plan.stages and _is_optional(role))
+
     def _note_labels(self, role: str, tier: Tier, wanted: list[str]) -> None:
         """Only the whole study shows whether a label is rare or misspelt."""
         present = roles.labels_on(tier) if wanted else []
         earlier = self.outcome.unmatched.get(role, {"labels": wanted, "present": []})
         unmatched = [label for label in earlier["labels"] if not any(map(one_of([label]), present))]
-        if wanted or (role in STAGES and STAGES[role].optional):
+        if wanted or self._may_lack(role):
             self.outcome.unmatched[role] = {
                 "labels": unmatched,
                 "present": [*earlier["present"], *present[:SHOWN_LABELS]],
@@ -151,5 +158,9 @@ class Staging:
 
     def lack(self, note: str) -> None:
         self.outcome.status = "partial"
-        if note not in self.outcome.notes:
+        if note and note not in self.outcome.notes:
             self.outcome.notes.append(note)
+
+
+def _is_optional(stage: str) -> bool:
+    return stage in STAGES and bool(STAGES[stage].option)

@@ -131,6 +131,7 @@ def fitted_under(features: FeatureSet, setup: Setup, stages: Sequence[str], auto
     settings, prefixes = setup.settings, list(features.settings)
     if features.measures:
         stages = [stage for stage in stages if not STAGES[stage].selects]
+        stages = [stage for stage in stages if not STAGES[stage].option or "n_spoken_words" in features.measures]
         prefixes += [*_MEASURING, *(f"{stage}." for stage in stages), *(f"use.{stage}" for stage in stages)]
         prefixes += ["language"] * (settings["filled_pauses.method"] == "glm")
     kept = {key: value for key, value in settings.items() if key.startswith(tuple(prefixes))}
@@ -179,4 +180,4 @@ def _shown(key: str, value: Any) -> str:
 
 
 def _is_own_model(key: str, value: Any) -> bool:
-    return key.endswith(".model") and value not in ("", *shipped_models())
+    return key.endswith(".model") and key != "words.model" and value not in ("", *shipped_models())

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from phonoflu.annotation.tiers import PointTier, Tier
+from phonoflu.annotation.tiers import Grid, PointTier, Tier
 from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.study.parallel import parallel_map
 from phonoflu.study.result import Result
@@ -76,15 +76,15 @@ def _detail(result: Result) -> dict[str, Any]:
         "origin": result.overview.get("start", 0),
         "step": result.overview.get("step", 1),
         "envelope": result.overview.get("envelope", ""),
-        "tiers": [_tier(tier, result) for tier in grid.tiers],
+        "tiers": [_tier(tier, result, grid) for tier in grid.tiers],
     }
 
 
-def _tier(tier: Tier, result: Result) -> dict[str, Any]:
+def _tier(tier: Tier, result: Result, grid: Grid) -> dict[str, Any]:
     if isinstance(tier, PointTier):
         events = [[round(time, 3), round(time, 3), label] for time, label in tier.items]
     else:
-        scores = result.confidences(tier.name)
+        scores = result.confidences(tier.name, grid)
         events = [
             [round(start, 3), round(end, 3), label, *([round(scores[start, end], 3)] if (start, end) in scores else [])]
             for start, end, label in tier.labelled

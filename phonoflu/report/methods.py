@@ -46,7 +46,9 @@ def _sentences(folder: OutputFolder, results: Sequence[Result]) -> Iterator[str]
     )
     yield from _scope(settings)
     for stage in stages:
-        if tier := settings[f"use.{stage}"]:
+        if stage == "words":
+            yield from _words(settings, results)
+        elif tier := settings[f"use.{stage}"]:
             yield f"The {stage.replace('_', ' ')} were taken from the tier '{tier}'{_labels(settings, stage)}."
         else:
             sentence = method_of(stage, settings).description
@@ -69,6 +71,19 @@ def _sentences(folder: OutputFolder, results: Sequence[Result]) -> Iterator[str]
     for model in folder.run["models"]:
         yield f"The model '{PurePath(model).name}' was applied."
     yield from _checks(results)
+
+
+def _words(settings: Mapping[str, Any], results: Sequence[Result]) -> Iterator[str]:
+    sources = Counter(result.measures.get("words_source") for result in results)
+    counts = {source: f"{count:,} recording{'s' * (count != 1)}" for source, count in sources.items()}
+    if "tier" in counts:
+        yield f"In {counts['tier']}, the words were taken from the tier '{settings['use.words'] or 'words'}'."
+    if "transcript" in counts:
+        yield f"In {counts['transcript']}, a transcript was aligned with the speech by a small phone network."
+    if "transcript" in counts or "recognised" in counts:
+        values = f"model = {PurePath(settings['words.model']).name}, language = {settings['language']}"
+        wholly = f"; {counts['recognised']} had no other words" if "recognised" in counts else ""
+        yield f"{method_of('words', settings).description}, with {values}{wholly}."
 
 
 def _scope(settings: Mapping[str, Any]) -> Iterator[str]:

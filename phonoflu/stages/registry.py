@@ -13,6 +13,7 @@ _MODULES = (
     "filled_pauses",
     "segments",
     "pseudo_syllables",
+    "transcript",
     "words",
     "clauses",
 )

@@ -7,6 +7,8 @@ from functools import cached_property
 
 from phonoflu.annotation.tiers import Tier
 
+WITH_WORDS = "words.enabled"
+"""The setting behind `--words`."""
 _SHARED_SETTINGS = {
     "language": "language",
     "encoder_folder": "encoder.folder",
@@ -26,7 +28,7 @@ class Method:
     """
 
     function: Callable[..., Tier]
-    version: int
+    version: int | str
     description: str
     needs: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
@@ -45,7 +47,8 @@ class Stage:
     `event` is what events.csv calls one item. `silence` has the labels that count as blank on a user's tier, and
     `otherwise` says what happens if that tier is missing. With `selects`, such a tier chooses the speech to analyse,
     and the stage does not run. With `optional`, only some of a study's recordings need have one. The automatic result
-    never lies over an event that a person has checked in one of the stages that it `yields_to`.
+    never lies over an event that a person has checked in one of the stages that it `yields_to`. A stage with an
+    `option` belongs to no preset: that setting adds it to any, and it runs once the measured voice is known.
     """
 
     name: str
@@ -57,6 +60,7 @@ class Stage:
     selects: bool = False
     optional: bool = False
     yields_to: tuple[str, ...] = ()
+    option: str = ""
 
     def settings(self, method: str) -> dict[str, inspect.Parameter]:
         """A method's keywords by the keys of their settings, which are usually `STAGE.KEYWORD`."""

@@ -85,7 +85,8 @@ class OutputFolder:
         textgrid = self.places.restore(entry["textgrid"]) if entry["textgrid"] else None
         if textgrid and not textgrid.exists() and audio.exists():
             textgrid = None
-        return Recording(entry["id"], audio, textgrid, entry["columns"], source, entry["has_id"])
+        transcript = self.places.restore(entry["transcript"]) if entry.get("transcript") else None
+        return Recording(entry["id"], audio, textgrid, entry["columns"], source, entry["has_id"], transcript)
 
     def results(self) -> list[Result]:
         return [self.result(entry["id"]) for entry in self.run["recordings"]]
@@ -126,4 +127,5 @@ def stored_recording(recording: Recording, places: Places) -> dict[str, Any]:
         "audio": places.store(recording.audio),
         "textgrid": places.store(recording.textgrid) if recording.textgrid else "",
         "columns": recording.columns,
+        **({"transcript": places.store(recording.transcript)} if recording.transcript else {}),
     }

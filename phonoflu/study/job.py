@@ -1,6 +1,7 @@
 """The work on one recording and its files: the one function that local workers and cluster workers run."""
 
 import errno
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,10 +14,12 @@ from phonoflu.annotation.textgrid import format_textgrid, read_textgrid
 from phonoflu.corpus.playable import praat_opens, write_playable_copy
 from phonoflu.corpus.recordings import Recording
 from phonoflu.pipeline.analysis import analyze_recording
+from phonoflu.pipeline.graph import DeferredError
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.provenance import DECODING
-from phonoflu.pipeline.record import RESULT_STATUSES, Outcome, Record
+from phonoflu.pipeline.record import DEFERRED, RESULT_STATUSES, Outcome, Record
 from phonoflu.pipeline.recounting import recount_recording
+from phonoflu.pipeline.roles import typed_transcripts
 from phonoflu.study.editing import back_up, read_if_present, rewrite
 from phonoflu.study.state import (
     read_cache,
@@ -41,6 +44,7 @@ class Job:
     plan: Plan
     out: Path
     recount: bool = False
+    recogniser_bytes: int = 0
 
     @property
     def textgrid(self) -> Path:
@@ -54,13 +58,29 @@ class Job:
             if record.playable_copy and not (self.out / record.playable_copy).exists():
                 return False
             own = _digest_of(read_if_present(self.recording.textgrid))
-            key = self.key(record.audio_digest, own, _digest_of(read_if_present(self.textgrid)))
+            key = self.key(
+                record.audio_digest, own, _digest_of(read_if_present(self.textgrid)), self.transcript_digest()
+            )
             return key == record.key and has_stamp(self.recording.audio, record)
         except OSError:
             return False
 
-    def key(self, audio: str, own: str, output: str) -> str:
-        return digest(self.plan.key, self.recording.columns, audio, own, output)
+    def key(self, audio: str, own: str, output: str, transcript: str) -> str:
+        return digest(self.plan.key, self.recording.columns, audio, own, output + transcript)
+
+    def transcript_digest(self) -> str:
+        """Empty if there is none, or if the words are not wanted. The stage says why a file cannot be read."""
+        if "words" in self.plan.stages and (path := self.recording.transcript):
+            with suppress(OSError):
+                return path.suffix.lower() + file_digest(path)
+        return ""
+
+    @property
+    def needs_recogniser(self) -> bool:
+        """Whether it is known beforehand that the recording has no words of any kind."""
+        recording, settings = self.recording, self.plan.settings
+        has_text = recording.transcript or typed_transcripts(recording.columns, settings)
+        return "words" in self.plan.stages and not (has_text or recording.textgrid or self.textgrid.exists())
 
 
 def run_job(job: Job) -> Record:
@@ -69,6 +89,8 @@ def run_job(job: Job) -> Record:
 
     try:
         return _update(job)
+    except DeferredError:
+        return Record(outcome=Outcome(DEFERRED))
     except PhonofluError as error:
         return fail(job, str(error))
     except OSError as error:
@@ -115,7 +137,7 @@ def _update(job: Job) -> Record:
             raise InputError(f"{recording.textgrid} does not exist.")
     start.own_textgrid_digest = _digest_of(read_if_present(recording.textgrid))
     own = read_textgrid(recording.textgrid) if recording.textgrid and start.own_textgrid_digest else None
-    cache_path = state_path(out, "cache", recording.id)
+    cache_path, transcript = state_path(out, "cache", recording.id), job.transcript_digest()
 
     def revise(before: bytes | None) -> bytes:
         nonlocal record
@@ -126,13 +148,18 @@ def _update(job: Job) -> Record:
             reopen = partial(_reopen_to_recount, recording.audio, earlier.audio_digest)
             grid = recount_recording(job.plan, reopen, record, cache, earlier=earlier, **given)
         else:
-            grid = analyze_recording(job.plan, partial(Audio.from_file, recording.audio), record, cache, **given)
+            open_audio = partial(Audio.from_file, recording.audio)
+            try:
+                grid = analyze_recording(job.plan, open_audio, record, cache, transcript=recording.transcript, **given)
+            except DeferredError:
+                write_state(cache_path, cache.unfinished())
+                raise
             record.credit(earlier, cache.steps)
             _ensure_playable(job, record)
         after = format_textgrid(grid).encode()
         record.output_digest = bytes_digest(after)
         if not job.recount:
-            record.key = job.key(record.audio_digest, record.own_textgrid_digest, record.output_digest)
+            record.key = job.key(record.audio_digest, record.own_textgrid_digest, record.output_digest, transcript)
         if before and bytes_digest(before) != earlier.output_digest:
             back_up(out, job.textgrid, before)
         write_state(cache_path, cache.used)

@@ -1,6 +1,7 @@
 """How a study is analysed, and OUT/settings.toml, in which it remembers that."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from phonoflu.networks.model_file import shipped_models
+from phonoflu.networks.recogniser_files import hub_name
 from phonoflu.pipeline.presets import preset_name
 from phonoflu.pipeline.settings import FORMAT, is_path, setting_key
 from phonoflu.study.editing import read_if_present
@@ -46,13 +48,15 @@ class Options:
 
 
 def with_paths(keys: Mapping[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:
-    """The keys, with each path among their values converted. A shipped model's name is no path."""
+    """The keys, with each path among their values converted. A model's name is no path."""
 
     def converted(key: str, value: Any) -> Any:
         if isinstance(value, list | tuple):
             return [converted(key, item) for item in value]
-        is_shipped = key.endswith(("model", "models")) and value in shipped_models()
-        return convert(str(value)) if value and not is_shipped else value
+        is_name = key.endswith(("model", "models")) and value in shipped_models()
+        if key == "words.model":  # "my/whisper" may be a folder or a name on the hub
+            is_name = bool(hub_name(str(value))) and not os.path.isdir(convert(str(value)))  # noqa: PTH112
+        return convert(str(value)) if value and not is_name else value
 
     paths = (key for key in keys if key in ("inputs", "models") or is_path(key))
     return {**keys, **{key: converted(key, keys[key]) for key in paths}}
@@ -86,9 +90,12 @@ def write_options(out: Path, keys: Mapping[str, Any], present: Mapping[str, Any]
     if present is None and (theirs := read_if_present(out / NAME)):  # a file for --config, in a folder of format 1
         write_file(out / f"{Path(NAME).stem}.yours.toml", theirs)
     document = tomlkit.parse(_HEAD if present is None else read_text(out / NAME))
-    for typed in (typed for typed in present or () if keys.get(setting_key(typed)) != (present or {})[typed]):
-        _remove(document, typed)
-    unchanged = {setting_key(typed): value for typed, value in (present or {}).items()}
+    unchanged = {}
+    for typed, value in (present or {}).items():
+        if keys.get(setting_key(typed)) == value and typed != "words":  # which would be in the way of words.model
+            unchanged[setting_key(typed)] = value
+        else:
+            _remove(document, typed)
     for key, value in keys.items():
         if unchanged.get(key) != value:
             group, _, name = key.rpartition(".")

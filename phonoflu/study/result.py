@@ -1,6 +1,7 @@
 """One recording of a study, for whatever reads it after the analysis."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.textgrid import read_textgrid
-from phonoflu.annotation.tiers import Candidate, Grid, Interval, Tier
+from phonoflu.annotation.tiers import Candidate, Grid, Interval, IntervalTier, Tier
 from phonoflu.corrections.history import AUTO, AUTO_SUFFIX
 from phonoflu.measures.voices import Conversation
 from phonoflu.pipeline.analysis import audio_options
@@ -60,7 +61,7 @@ class Result:
         people = [tier for tier in grid.tiers if self.origin(tier.name) == "manual"]  # whom a tier's number counts
         found = {stage: grid.find(name) for stage, name in self.roles.items() if self.checked.get(stage) != "manual"}
         for stage in self.roles.keys() - found.keys():
-            found[stage] = tier_for(stage, self.settings[f"use.{stage}"], people, self.settings)
+            found[stage] = tier_for(stage, self.settings[f"use.{stage}"] or self.roles[stage], people, self.settings)
         return {stage: tier for stage in self.roles if (tier := found[stage])}
 
     def measured(self, tiers: Mapping[str, Tier]) -> tuple[dict[str, Tier], list[Interval] | None]:
@@ -91,10 +92,17 @@ class Result:
         except (OSError, InputError):
             return self.textgrid.exists()
 
-    def confidences(self, tier: str) -> dict[tuple[float, float], float]:
-        """The detector's score for each (start, end). An event that a person placed or moved has none."""
+    def confidences(self, tier: str, grid: Grid) -> dict[tuple[float, float], float]:
+        """The detector's score for each (start, end). What a person placed or moved has none, nor a retyped word."""
         candidates = self.candidates.get(tier) or self.candidates.get(tier + AUTO, [])
-        return {(start, end): score for start, end, score in candidates if math.isfinite(score)}
+        scores = {(start, end): score for start, end, score in candidates if math.isfinite(score)}
+        if tier == self.roles.get("words") and self.origin(tier) == "corrected":
+            both = (
+                each for each in grid.tiers if each.name in (tier, "words" + AUTO) and isinstance(each, IntervalTier)
+            )
+            same = Counter(word for each in both for word in each.labelled)
+            return {word[:2]: scores[word[:2]] for word, count in same.items() if count > 1 and word[:2] in scores}
+        return scores
 
     def origin(self, tier: str) -> str:
         """Who made a tier: automatic, corrected, accepted or manual."""

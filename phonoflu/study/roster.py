@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from phonoflu.corpus import tables
-from phonoflu.corpus.recordings import Recording, TextGridFinder, name_key, recordings_of, refuse_empty, shared_id
+from phonoflu.corpus.recordings import Neighbours, Recording, name_key, recordings_of, refuse_empty, shared_id
 from phonoflu.study.options import NAME
 from phonoflu.study.renaming import find_renamed
 from phonoflu.study.state import read_record
@@ -76,10 +76,10 @@ def _read_inputs(
     out: Path, remembered: Sequence[str], named: Collection[str], before: dict[str, list[Recording]], paths: list[str]
 ) -> tuple[dict[str, list[Recording]], list[str]]:
     """The recordings of each input that is there, and the inputs that are missing. A deleted file is neither."""
-    listed, missing, grids = {}, [], TextGridFinder()
+    listed, missing, beside = {}, [], Neighbours()
     for path in paths:
         try:
-            listed[path] = recordings_of(Path(path), grids, out)
+            listed[path] = recordings_of(Path(path), beside, out)
         except MissingError:
             if path in named and not before[path]:
                 raise

@@ -12,8 +12,8 @@ from phonoflu.corpus.recordings import RECORDS_FOLDER, Recording, name_key
 from phonoflu.corpus.tables import format_table
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.provenance import changed_methods, described, merged_versions, versions
-from phonoflu.pipeline.record import Record
-from phonoflu.study import workers
+from phonoflu.pipeline.record import DEFERRED, Record
+from phonoflu.study import fetching, workers
 from phonoflu.study.editing import back_up, read_if_present
 from phonoflu.study.folder import OutputFolder, run_path, stored_recording
 from phonoflu.study.job import Job, run_job
@@ -27,7 +27,7 @@ from phonoflu.study.strays import describe_stray, find_strays
 from phonoflu.study.tables import MAIN, OutputTable, make_tables, table_columns
 from phonoflu.study.upgrades import keep_earlier_tables
 from phonoflu.support.digests import bytes_digest
-from phonoflu.support.errors import UnavailableError, UsageError
+from phonoflu.support.errors import UsageError
 from phonoflu.support.files import DRAFT_SUFFIX, write_file
 
 MAX_STRAYS = 20
@@ -39,7 +39,8 @@ REPORT_OUTDATED = "report-outdated"
 class Execution:
     """How to run, which never changes a result. With 0 `jobs`, the work is done in this process.
 
-    `progress` is told how many recordings are done, of how many that need work; `say` gets messages for the user.
+    `progress` is told how many recordings are done, of how many that need work, and starts again for those that
+    need the recogniser; `say` gets messages for the user.
     """
 
     jobs: int = 0
@@ -171,14 +172,40 @@ def _work(jobs: Sequence[Job], records: dict[str, Record], execution: Execution)
         return []
     out, plan, started = jobs[0].out, jobs[0].plan, time.time()
     write_file(out / RECORDS_FOLDER / REPORT_OUTDATED, "")
-    if not execution.scheduler and not all(job.recount for job in jobs):
-        plan = _prepared(plan)
-    execution.progress(0, len(jobs))
-    for done, (job, record) in enumerate(_execute([replace(job, plan=plan) for job in jobs], execution), 1):
-        records[job.recording.id] = record
-        execution.progress(done, len(jobs))
+    if execution.scheduler or all(job.recount for job in jobs):
+        _round(jobs, records, execution, plan)
+    elif "words" not in plan.stages:
+        _round(jobs, records, execution, fetching.with_encoder(plan))
+    else:
+        _with_words(jobs, records, execution, fetching.with_encoder(plan))
     _clear_drafts(out, started)
     return [job.recording.id for job in jobs]
+
+
+def _with_words(jobs: Sequence[Job], records: dict[str, Record], execution: Execution, plan: Plan) -> None:
+    """The recogniser is large, so it is fetched only if needed, and has a round of its own with fewer workers."""
+    waiting = {job.recording.id: job for job in jobs if job.needs_recogniser}
+    fetched = fetching.with_recogniser(plan) if waiting else None
+    if first := [job for job in jobs if job.recording.id not in waiting]:
+        plan = fetching.with_aligner(plan)
+        waiting |= {job.recording.id: job for job in _round(first, records, execution, plan)}
+    if waiting:
+        ready, memory = fetched or fetching.with_recogniser(plan)
+        ready = replace(ready, unavailable={**plan.unavailable, **ready.unavailable})
+        _round([replace(job, recogniser_bytes=memory) for job in waiting.values()], records, execution, ready)
+
+
+def _round(jobs: Sequence[Job], records: dict[str, Record], execution: Execution, plan: Plan) -> list[Job]:
+    """Run the jobs under `plan`, and return those that were deferred."""
+    deferred = []
+    execution.progress(0, len(jobs))
+    for done, (job, record) in enumerate(_execute([replace(job, plan=plan) for job in jobs], execution), 1):
+        if record.outcome.status == DEFERRED:
+            deferred.append(job)
+        else:
+            records[job.recording.id] = record
+        execution.progress(done, len(jobs))
+    return deferred
 
 
 def _publish(
@@ -209,22 +236,6 @@ def _publish(
     _write_tables(out, texts, before.get("tables", {}), execution.say)
     write_state(run_path(out), run)
     return tables
-
-
-def _prepared(plan: Plan) -> Plan:
-    """Fetch the encoder once, rather than in each worker; if that fails, no worker need try."""
-    unavailable = {}
-    for stage in plan.stages:
-        if "encoder_folder" in (options := plan.options(stage)):
-            from phonoflu.networks.encoder import WHISPER_TINY
-
-            try:
-                WHISPER_TINY.prepare(options["encoder_folder"])
-            except UnavailableError as error:
-                unavailable[stage] = str(error)
-    ready = replace(plan, unavailable=unavailable, compared=tuple(map(_prepared, plan.compared)))
-    _ = ready.key  # cached on the plan, so that the workers are spared it
-    return ready
 
 
 def _execute(jobs: Sequence[Job], execution: Execution) -> Iterator[tuple[Job, Record]]:

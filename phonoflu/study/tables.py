@@ -12,7 +12,7 @@ from phonoflu.measures.catalog import MEASURES, compute_measures
 from phonoflu.measures.counting import Events, tally_turn
 from phonoflu.measures.labels import label_measures
 from phonoflu.measures.spread import Spread, Tally, pool
-from phonoflu.pipeline import speech
+from phonoflu.pipeline import speech, words
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import Outcome, Record
 from phonoflu.text.labels import plain_label
@@ -54,6 +54,7 @@ def make_tables(
 def measure_columns(plan: Plan) -> list[str]:
     """The measures that the plan can give, found by counting in empty tiers; and those that every table has."""
     roles = [*plan.tier_names, "words", *["clauses"] * bool(plan.settings["use.clauses"])]
+    roles += ["spoken_words"] * ("words" in plan.stages)
     events = Events(dict.fromkeys(roles, ()), () if "nuclei" in roles else None)
     tally = tally_turn(events, Interval(0, 1), plan.rules)
     if "pseudo_syllables" in roles:
@@ -74,7 +75,7 @@ def table_columns(plan: Plan, recordings: Iterable[Recording]) -> dict[str, str]
         "message",
         *CHECK_COLUMNS.values(),
         *MEASURES,
-        *_voice_columns(plan),
+        *_about_columns(plan),
         *measure_columns(plan),
         *_added(plan),
     ]
@@ -99,8 +100,8 @@ def recording_row(
     return {"id": recording_id, "status": outcome.status, "message": message, **own, **outcome.measures, **checks}
 
 
-def _voice_columns(plan: Plan) -> Sequence[str]:
-    return speech.COLUMNS if plan.has_voices else ()
+def _about_columns(plan: Plan) -> Sequence[str]:
+    return (*speech.COLUMNS * plan.has_voices, *[words.COLUMN] * ("words" in plan.stages))
 
 
 def _added(plan: Plan) -> list[str]:
@@ -110,7 +111,7 @@ def _added(plan: Plan) -> list[str]:
 def _recordings(plan: Plan, entries: Sequence[Entry]) -> OutputTable:
     headings = table_columns(plan, (recording for recording, _ in entries))
     rows = [recording_row(recording.id, recording.columns, outcome, headings) for recording, outcome in entries]
-    values = [*_voice_columns(plan), *measure_columns(plan), *_added(plan)]
+    values = [*_about_columns(plan), *measure_columns(plan), *_added(plan)]
     return OutputTable(["id", "status", "message", *headings.values(), *values, *CHECK_COLUMNS.values()], rows)
 
 

@@ -2,8 +2,8 @@
 
 import re
 from itertools import count
+from pathlib import Path
 
-from phonoflu.networks.model_file import shipped_models
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.provenance import changed_methods, described
 from phonoflu.study.editing import read_if_present
@@ -17,7 +17,7 @@ def keep_earlier_tables(folder: OutputFolder, plan: Plan) -> list[str]:
     """Copy the tables to earlier/VERSION if an upgrade has changed a method. Returns what to tell the user."""
     changed = changed_methods(folder.methods, plan.methods)
     now = {step: plan.methods[step] for step in changed}
-    theirs = [step for step, origin in now.items() if origin.model not in ("", *shipped_models())]
+    theirs = [step for step, origin in now.items() if Path(origin.model).is_absolute()]
     refitted = [step for step in theirs if now[step].version == folder.methods[step].version]
     notes = [f"{now[step].model} has changed, and is applied anew to all recordings." for step in refitted]
     if upgraded := [step for step in changed if step not in refitted]:

@@ -8,6 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from time import monotonic, sleep
 from typing import TYPE_CHECKING, NamedTuple
 
+from phonoflu.acoustics import alignment
 from phonoflu.corpus.decoding import read_header
 from phonoflu.pipeline.record import Record
 from phonoflu.study.job import Job, fail, run_job
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 PATIENCE = 600.0
 """A worker that takes this many seconds longer than the recording lasts is taken to hang."""
+RECOGNITION_TIMES = 20
+"""With the recogniser, the recording's length counts this many times: the largest Whisper is slower than speech."""
 BRIEF_WAIT = 0.2
 """Seconds to wait for workers at a time: on Windows, Ctrl-C does not end such a wait."""
 WORKER_BYTES = 400e6
@@ -48,16 +51,17 @@ def cpu_cores() -> int:
 
 def estimate(job: Job) -> Cost:
     """The recording's length, and the bytes that its analysis will hold. Small files are not worth opening."""
+    fixed = WORKER_BYTES + job.recogniser_bytes + alignment.MEMORY * ("words" in job.plan.stages)
     try:
-        if job.recording.audio.stat().st_size < _SMALL_FILE:
-            return Cost(0, WORKER_BYTES)
+        if job.recording.audio.stat().st_size < _SMALL_FILE and not job.recogniser_bytes:
+            return Cost(0, fixed)
         header = read_header(job.recording.audio)
     except (OSError, InputError):
-        return Cost(0, WORKER_BYTES)
+        return Cost(0, fixed)
     whole = 8 * header.seconds * header.rate * header.channels
     as_recorded = any(plan.settings["audio.as_recorded"] for plan in (job.plan, *job.plan.compared))
     copies = 6 if as_recorded else 1.2 if header.codec == "mp3" else 0
-    return Cost(header.seconds, WORKER_BYTES + 130e3 * header.seconds + copies * whole)
+    return Cost(header.seconds, fixed + 130e3 * header.seconds + copies * whole)
 
 
 def run_locally(jobs: Sequence[Job], workers: int, timeout: float | None = None) -> Iterator[tuple[Job, Record]]:
@@ -83,7 +87,9 @@ def run_locally(jobs: Sequence[Job], workers: int, timeout: float | None = None)
                     future = worker.submit(run_job, job)
                 except BrokenProcessPool:  # it died while idle, which is not this job's fault
                     continue
-                deadline = monotonic() + (timeout or PATIENCE + cost.seconds)
+                deadline = monotonic() + (
+                    timeout or PATIENCE + cost.seconds * (RECOGNITION_TIMES if job.recogniser_bytes else 1)
+                )
                 running[future] = _Running(waiting.pop()[0], worker, cost.memory, deadline)
             wait(running, BRIEF_WAIT, FIRST_COMPLETED)
             for future, (job, worker, _, deadline) in list(running.items()):

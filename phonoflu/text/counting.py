@@ -6,9 +6,6 @@ from phonoflu.text.labels import plain_label
 
 FILLERS = frozenset({"uh", "um", "uhm", "er", "erm", "eh", "ehm", "em", "ah", "euh", "äh", "ähm", "mm", "hmm"})
 
-_FILE_NAME = re.compile(
-    r".*\.(txt|lab|cha|eaf|srt|vtt|docx?|rtf|odt|pdf|trs|exb|textgrid|csv|json|wav|mp3)", re.IGNORECASE
-)
 _NOT_SPEECH = re.compile(
     r"""^[@%]\w[\w ]*(:\t.*|$)       # CHAT's headers and dependent tiers
       | (?<!\S)%\w+:\s.*$
@@ -26,7 +23,3 @@ def count_words(text: str) -> int:
     """Words stand between spaces and have a letter or digit. Tags such as `[laughter]` and CHAT's codes are none."""
     spoken = _TAG.sub(lambda tag: tag[0] if plain_label(tag[0]) in FILLERS else " ", _NOT_SPEECH.sub(" ", text))
     return sum(any(map(str.isalnum, token)) for token in spoken.split())
-
-
-def is_file_name(text: str) -> bool:
-    return bool(_FILE_NAME.fullmatch(text.strip()))

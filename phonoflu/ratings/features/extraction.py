@@ -54,7 +54,9 @@ class Extractor:
         def extract() -> list[list[float]]:
             audio, tiers, measures = result.open_audio(result.heard), stage_tiers(result), result.measures
             if self.automatic and result.checked:
-                tiers, fresh = analyze_audio(audio, result.settings, list(tiers))
+                tiers, fresh = analyze_audio(
+                    audio, result.settings, [name for name in tiers if not STAGES[name].option]
+                )
                 measures = {**measures, **fresh}
             rows = extract_rows(self.features, self.cutting, audio, tiers, measures, result.settings)
             return np.column_stack([rows.copies, rows.spans, rows.x]).tolist()

@@ -1,0 +1,187 @@
+"""The `words` stage of one recording, in two steps: what the user has, and then what the measured voice still lacks.
+
+The voice is chosen in between, since the transcript may choose it.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from phonoflu.acoustics import alignment
+from phonoflu.acoustics.recognition_text import FILLERS
+from phonoflu.annotation.spans import common, containing, without
+from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier
+from phonoflu.pipeline import roles
+from phonoflu.pipeline.record import Wording
+from phonoflu.pipeline.sources import find_transcript
+from phonoflu.pipeline.staging import Staging
+from phonoflu.stages import words_coverage as coverage
+from phonoflu.stages.words import words_on, words_tier
+from phonoflu.support.errors import InputError, UnavailableError
+from phonoflu.text.transcript import Transcript
+from phonoflu.text.wording import places, some
+from phonoflu.text.words import Word
+
+COLUMN = "words_source"
+MUCH_RECOGNISED, MUCH_UNSAID, MUCH_OF_OTHERS = 0.1, 0.2, 0.2
+"""Shares that the message mentions: of the measured speech, the transcript's words, and the measured voice's words."""
+
+
+class Words:
+    """`speech` has the phrases, labelled with their voice. `voice` is the one that the user's words choose, if any."""
+
+    def __init__(
+        self, staging: Staging, speech: Sequence[Interval], columns: Mapping[str, str], file: Path | None
+    ) -> None:
+        self._staging, self._speech, self._settings = staging, speech, staging.plan.settings
+        self._manual = staging.used("words", roles.words_tier_name(staging.merge.people, self._settings))
+        self._aligned: list[Word] = []
+        self._speakers: dict[str, coverage.Counts] = {}
+        self._named: list[str] = []
+        self._problem = ""
+        self.found = Wording()
+        if isinstance(self._manual, IntervalTier) or "words" in staging.withheld:
+            self.found.source = "tier"
+            self._choose_covered(self._manual.labelled if isinstance(self._manual, IntervalTier) else [])
+        elif stored := staging.graph.stored_wording:
+            self.found = stored if stored.source != "tier" else Wording()
+        else:
+            try:
+                transcript = find_transcript(staging, columns, file)
+                self.found.source = "recognised"
+                if transcript:
+                    self._align(transcript)
+            except (InputError, UnavailableError) as error:
+                self.found.source, self._problem = "", str(error)
+
+    @property
+    def voice(self) -> str | None:
+        phrase = containing(self._speech, self.found.voice_at) if self.found.voice_at is not None else None
+        return phrase and phrase.label
+
+    def finish(self, measured: str | None) -> None:
+        """Settle the tier. With None, all of the speech is measured."""
+        staging, found = self._staging, self.found
+        own = [phrase for phrase in self._speech if measured in (None, phrase.label)]
+        staging.run_stage("words", None if found.source == "tier" else partial(self._make, own), self._manual)
+        self._check_speakers(measured)
+        if "words" not in staging.tiers:
+            found.source = ""
+        elif found.unrecognised and (lacking := self._lacking(own, _labelled(staging.tiers["words"]))):
+            staging.lack(
+                f"The transcript lacks the speech at {_starts(lacking)}, which has no words. {found.unrecognised}"
+            )
+        staging.outcome.notes += found.notes
+        for fault in found.faults:
+            staging.lack(fault)
+        staging.outcome.wording = found
+
+    def unwritten(self, measured: str | None) -> set[str]:
+        """The other voices that the tier does not cover, and whose words can therefore not be counted."""
+        covered = coverage.covered_voices(self._speech, _labelled(self._staging.tiers.get("words")), stray=0)
+        return {phrase.label for phrase in self._speech}.difference(covered, [measured]) if measured else set()
+
+    @property
+    def _fillers(self) -> IntervalTier | None:
+        """The 2021 formula takes too many words for fillers."""
+        tier = self._staging.tiers.get("filled_pauses")
+        is_trusted = self._settings["filled_pauses.method"] != "glm" or "filled_pauses" in self._staging.outcome.checked
+        return tier if isinstance(tier, IntervalTier) and is_trusted else None
+
+    def _align(self, transcript: Transcript) -> None:
+        graph, found, wanted = self._staging.graph, self.found, self._settings["labels.transcript"]
+        self._named, tokens, fillers = transcript.speakers(wanted), transcript.tokens, _labelled(self._fillers)
+        if self._named and self._settings["use.turns"]:  # the others have been silenced
+            tokens = [token for token in tokens if token.speaker in self._named]
+        options = {"language": self._settings["language"], "encoder_folder": self._settings["encoder.folder"]}
+        placed = graph.step(
+            "words",
+            "alignment",
+            (tokens, self._speech, fillers),
+            lambda audio: alignment.align(audio, tokens, self._speech, fillers, **options),
+        )
+        words = [word and Word(*word) for word in placed]
+        if coverage.is_another_text(self._speech, words):
+            found.faults.append(
+                f"The transcript {transcript.origin} does not fit the speech, and is not used. Is it somebody else's, "
+                f"or is the language not '{self._settings['language']}'?"
+            )
+            return
+        found.source, self._aligned = "transcript", list(filter(None, words))
+        self._speakers = coverage.speakers_by_voice(self._speech, tokens, words)
+        if (unsaid := len(words) - len(self._aligned)) > MUCH_UNSAID * len(words) and graph.is_whole:
+            found.notes.append(f"{unsaid} of the transcript's {len(words)} words were not heard, and have no interval.")
+        if voice := coverage.voice_of(self._named, self._speakers):
+            self._choose(voice)
+        else:
+            self._choose_covered(coverage.spans_of(words))
+        if wanted and transcript.names and not self._named:
+            (found.faults if len({phrase.label for phrase in self._speech}) > 1 else found.notes).append(
+                f"labels.transcript names nobody in the transcript, whose speakers are {some(transcript.names, 12)}."
+            )
+
+    def _choose_covered(self, words: Sequence[Interval]) -> None:
+        if len(voices := coverage.covered_voices(self._speech, words)) == 1:
+            self._choose(voices[0])
+
+    def _choose(self, voice: str) -> None:
+        own = (phrase for phrase in self._speech if phrase.label == voice)
+        self.found.voice_at = max(own, key=lambda phrase: phrase.duration).middle
+
+    def _check_speakers(self, measured: str | None) -> None:
+        """The transcript may know of a second speaker whom the `turns` tier has missed."""
+        said = sum((own for voice, own in self._speakers.items() if measured in (None, voice)), coverage.Counts())
+        meant = [name for name in self._named if said[name]] or [name for name, _ in said.most_common(1)]
+        others = said.total() - sum(said[name] for name in meant)
+        if others > MUCH_OF_OTHERS * said.total() and not self._settings["use.turns"]:
+            advice = "Correct turns, or set turns.speakers." if measured else "This preset does not tell voices apart."
+            (self.found.faults if self._named else self.found.notes).append(
+                f"In the transcript, {others / said.total():.0%} of the row's words are not {some(meant)}'s. {advice}"
+            )
+
+    def _make(self, own: Sequence[Interval]) -> Tier:
+        staging, found, aligned = self._staging, self.found, coverage.spans_of(self._aligned)
+        if self._problem:
+            raise UnavailableError(self._problem)
+        if found.source == "recognised" or staging.graph.stored_wording:
+            return self._recognised(self._speech)
+        lacking, recognised = self._lacking(own, aligned), []
+        try:
+            recognised = words_on(self._recognised(lacking)) if lacking else []
+        except UnavailableError as error:
+            found.unrecognised = str(error)
+        if (share := coverage.seconds(lacking) / coverage.seconds(own)) > MUCH_RECOGNISED and recognised:
+            found.notes.append(
+                f"The transcript lacks {share:.0%} of the speech, at {_starts(lacking)}. It was recognised."
+            )
+        voices = {*coverage.covered_voices(self._speech, aligned), *(phrase.label for phrase in own)}
+        taken = sorted([*aligned, *coverage.spans_of(recognised)])
+        room = without([phrase for phrase in self._speech if phrase.label in voices], taken)
+        fillers = coverage.missing_fillers(self._fillers, room, FILLERS.get(self._settings["language"], "uh"))
+        return staging.graph.fitted(words_tier([*self._aligned, *recognised, *fillers]))
+
+    def _lacking(self, own: Sequence[Interval], words: Sequence[Interval]) -> list[Interval]:
+        nuclei = self._staging.tiers.get("nuclei")
+        return (
+            coverage.lacking_speech(own, words, _labelled(self._fillers), nuclei)
+            if isinstance(nuclei, PointTier)
+            else []
+        )
+
+    def _recognised(self, speech: Sequence[Interval]) -> IntervalTier:
+        staging, fillers = self._staging, self._fillers
+        voices = IntervalTier("phrases", [phrase._replace(label=f"voice {phrase.label}") for phrase in speech])
+        tiers = {name: tier for name, tier in staging.tiers.items() if name != "filled_pauses"} | {"phrases": voices}
+        if fillers:
+            tiers["filled_pauses"] = IntervalTier(fillers.name, common(fillers.labelled, speech))
+        tier = staging.graph.run("words", tiers)
+        assert isinstance(tier, IntervalTier)
+        return tier
+
+
+def _labelled(tier: Tier | None) -> list[Interval]:
+    return tier.labelled if isinstance(tier, IntervalTier) else []
+
+
+def _starts(spans: Sequence[Interval]) -> str:
+    return places(span.start for span in spans)

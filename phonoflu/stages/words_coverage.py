@@ -1,0 +1,103 @@
+"""What a transcript's aligned words cover: whose speech, and which speech they leave."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from phonoflu.annotation.spans import common, containing, within, without
+from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
+from phonoflu.text.counting import FILLERS
+from phonoflu.text.labels import plain_label
+from phonoflu.text.words import Token, Word
+
+MIN_WORD = 0.12
+"""A shorter stretch between two aligned words is an inexact edge, and no word that the text lacks."""
+MARGIN = 0.03
+"""A nucleus this close to an aligned word may be that word's."""
+STRAY_SHARE = 0.05
+"""A voice with less than this share of the words has them by accident."""
+COVERED = 1 / 3
+"""A voice is in the transcript if its speech has this share of the best covered voice's words."""
+SURE, FITTING_WORDS, FITTING_SPEECH = 0.5, 0.45, 0.45
+"""A text fits if words with this confidence are this share of it, or cover this share of a voice's speech."""
+
+Counts = Counter[str]
+
+
+def spans_of(words: Iterable[Word | None]) -> list[Interval]:
+    return [Interval(word.start, word.end, word.text) for word in words if word]
+
+
+def seconds(spans: Iterable[Interval]) -> float:
+    return sum(span.duration for span in spans)
+
+
+def _seconds_by_label(spans: Iterable[Interval]) -> dict[str, float]:
+    total: dict[str, float] = defaultdict(float)
+    for span in spans:
+        total[span.label] += span.duration
+    return total
+
+
+def has_syllable(span: Interval, times: Sequence[float], margin: float = 0) -> bool:
+    return bisect_left(times, span.start + margin) < bisect_left(times, span.end - margin)
+
+
+def lacking_speech(
+    speech: Sequence[Interval], words: Sequence[Interval], fillers: Sequence[Interval], nuclei: PointTier
+) -> list[Interval]:
+    """The stretches of speech between the words in which something other than a filled pause is said."""
+    times = sorted(nuclei.times)
+    return [
+        stretch
+        for stretch in without(speech, words)
+        if any(part.lasts(MIN_WORD) and has_syllable(part, times, MARGIN) for part in without([stretch], fillers))
+    ]
+
+
+def missing_fillers(filled_pauses: IntervalTier | None, room: Sequence[Interval], usual: str) -> list[Word]:
+    """A word for each filled pause that mostly lies in `room`. It is the `usual` one, unless its label says."""
+    scores = {(start, end): score for start, end, score in filled_pauses.candidates} if filled_pauses else {}
+    found = []
+    for pause in filled_pauses.labelled if filled_pauses else ():
+        part = max(within(room, pause), key=lambda part: part.duration, default=None)
+        if part and part.duration > pause.duration / 2:
+            text = plain_label(pause.label) if plain_label(pause.label) in FILLERS else usual
+            found.append(Word(part.start, part.end, text, scores.get(pause[:2], 1.0)))
+    return found
+
+
+def covered_voices(speech: Sequence[Interval], words: Sequence[Interval], stray: float = STRAY_SHARE) -> list[str]:
+    """The voices whose speech the words are of, apart from a few that fell on somebody else's "yes"."""
+    shares = _covered_shares(speech, words, stray)
+    return [voice for voice, share in shares.items() if share >= COVERED * max(shares.values())]
+
+
+def _covered_shares(speech: Sequence[Interval], words: Sequence[Interval], stray: float) -> dict[str, float]:
+    spoken, written = _seconds_by_label(speech), _seconds_by_label(common(speech, words))
+    least = stray * sum(written.values())
+    return {voice: amount / spoken[voice] for voice, amount in written.items() if amount >= least}
+
+
+def is_another_text(speech: Sequence[Interval], words: Sequence[Word | None]) -> bool:
+    """A text that was read only in part covers the speech, and a text of only a part is found. This does neither."""
+    sure = spans_of(word for word in words if word and word.confidence >= SURE)
+    covered = max(_covered_shares(speech, sure, COVERED).values(), default=0)
+    return len(sure) < FITTING_WORDS * len(words) and covered < FITTING_SPEECH
+
+
+def speakers_by_voice(
+    speech: Sequence[Interval], tokens: Sequence[Token], words: Sequence[Word | None]
+) -> dict[str, Counts]:
+    """For each voice, how many words of each of the transcript's speakers it says."""
+    counts: dict[str, Counts] = defaultdict(Counts)
+    for token, word in zip(tokens, words, strict=True):
+        if word and token.speaker and (phrase := containing(speech, (word.start + word.end) / 2)):
+            counts[phrase.label][token.speaker] += 1
+    return dict(counts)
+
+
+def voice_of(speakers: Collection[str], counts: Mapping[str, Counts]) -> str | None:
+    """The voice that says most of these speakers' words."""
+    said = Counts({voice: sum(own[speaker] for speaker in speakers) for voice, own in counts.items()})
+    return next((voice for voice, count in said.most_common(1) if count), None)

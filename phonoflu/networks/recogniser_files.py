@@ -106,7 +106,7 @@ def alignment_heads(folder: Path) -> list[tuple[int, int]]:
 
 
 def unavailable(model: str, problem: str) -> UnavailableError:
-    repository, _, revision = (hub_name(model) or _hub_name(DEFAULT_MODEL)).partition("@")
+    repository, _, revision = (hub_name(model) or hub_name(DEFAULT_MODEL)).partition("@")
     return UnavailableError(
         f"The recogniser {model} {problem}. Save {', '.join(DESCRIPTIONS)} and {WEIGHTS} (or its numbered parts) from "
         f"https://huggingface.co/{repository}/tree/{revision or 'main'} in a folder and add --set words.model=FOLDER."

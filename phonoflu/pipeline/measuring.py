@@ -52,7 +52,7 @@ def _measure(staging: Staging, columns: Mapping[str, str], transcript: Path | No
     words = Words(staging, labelled_speech(staging), columns, transcript) if "words" in staging.plan.stages else None
     try:
         speech = (
-            found_speech(staging, columns, words and words.voice)
+            found_speech(staging, columns, words.voice if words else None)
             if "turns" in staging.tiers
             else selected_speech(staging)
         )

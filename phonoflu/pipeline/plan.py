@@ -122,7 +122,9 @@ class Plan:
 
 
 def _model_digest(stage: str, model: str) -> str:
-    return model and (identity if stage == "words" else model_digest)(model)
+    if stage == "words":  # the recogniser's and the aligner's
+        return digest(identity(model), model_digest("phones"))
+    return model and model_digest(model)
 
 
 def counting_rules(settings: Settings) -> Rules:

@@ -98,9 +98,10 @@ class Graph:
 
         return self._cache.get(name, (self._audio_key, self.plan.method_keys[stage], *inputs), checked)
 
-    def fitted(self, tier: Tier) -> Tier:
-        """A tier that was put together from several results, as if a method had given it."""
-        return self._from_json(tier.name, _to_json(self._in_turns(tier)))
+    def keep(self, tier: Tier) -> Tier:
+        """Take a tier that was put together from several steps as its stage's result."""
+        stored = _to_json(self._in_turns(tier))
+        return self._from_json(tier.name, self._cache.get(tier.name, stored, lambda: stored))
 
     @property
     def is_whole(self) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from phonoflu.acoustics import alignment
+from phonoflu.acoustics import alignment, recognition
+from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.recognition_text import FILLERS
 from phonoflu.annotation.spans import common, containing, without
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier
@@ -16,15 +17,19 @@ from phonoflu.pipeline.record import Wording
 from phonoflu.pipeline.sources import find_transcript
 from phonoflu.pipeline.staging import Staging
 from phonoflu.stages import words_coverage as coverage
-from phonoflu.stages.words import words_on, words_tier
+from phonoflu.stages.words import words_tier
 from phonoflu.support.errors import InputError, UnavailableError
 from phonoflu.text.transcript import Transcript
 from phonoflu.text.wording import places, some
 from phonoflu.text.words import Word
 
 COLUMN = "words_source"
+ALIGNMENT, RECOGNITION = "alignment", "recognition"
+"""The steps that need weights."""
 MUCH_RECOGNISED, MUCH_UNSAID, MUCH_OF_OTHERS = 0.1, 0.2, 0.2
 """Shares that the message mentions: of the measured speech, the transcript's words, and the measured voice's words."""
+MOSTLY = 0.5
+"""With more of its speech without words, a row is partial."""
 
 
 class Words:
@@ -67,10 +72,8 @@ class Words:
         self._check_speakers(measured)
         if "words" not in staging.tiers:
             found.source = ""
-        elif found.unrecognised and (lacking := self._lacking(own, _labelled(staging.tiers["words"]))):
-            staging.lack(
-                f"The transcript lacks the speech at {_starts(lacking)}, which has no words. {found.unrecognised}"
-            )
+        elif found.source != "tier":
+            self._check_blanks(own)
         staging.outcome.notes += found.notes
         for fault in found.faults:
             staging.lack(fault)
@@ -96,7 +99,7 @@ class Words:
         options = {"language": self._settings["language"], "encoder_folder": self._settings["encoder.folder"]}
         placed = graph.step(
             "words",
-            "alignment",
+            ALIGNMENT,
             (tokens, self._speech, fillers),
             lambda audio: alignment.align(audio, tokens, self._speech, fillers, **options),
         )
@@ -139,15 +142,27 @@ class Words:
                 f"In the transcript, {others / said.total():.0%} of the row's words are not {some(meant)}'s. {advice}"
             )
 
+    def _check_blanks(self, own: Sequence[Interval]) -> None:
+        """A checked tier stays as it is, though it may be of another voice, or from a run without the recogniser."""
+        staging, lacking = self._staging, self._lacking(own, _labelled(self._staging.tiers["words"]))
+        share = coverage.seconds(lacking) / coverage.seconds(own) if lacking else 0
+        note = f"{max(share, 0.01):.0%} of the speech has no words, at {_starts(lacking)}."
+        if share > MOSTLY or (lacking and self.found.unrecognised):
+            staging.lack(f"{note} {self.found.unrecognised}".strip())
+        elif share > MUCH_RECOGNISED:
+            staging.outcome.notes.append(note)
+
     def _make(self, own: Sequence[Interval]) -> Tier:
         staging, found, aligned = self._staging, self.found, coverage.spans_of(self._aligned)
         if self._problem:
             raise UnavailableError(self._problem)
-        if found.source == "recognised" or staging.graph.stored_wording:
-            return self._recognised(self._speech)
+        if staging.graph.stored_wording:
+            return staging.graph.run("words", staging.tiers)
+        if found.source == "recognised":
+            return staging.graph.keep(words_tier(self._recognise(self._speech)))
         lacking, recognised = self._lacking(own, aligned), []
         try:
-            recognised = words_on(self._recognised(lacking)) if lacking else []
+            recognised = self._recognise(lacking)
         except UnavailableError as error:
             found.unrecognised = str(error)
         if (share := coverage.seconds(lacking) / coverage.seconds(own)) > MUCH_RECOGNISED and recognised:
@@ -158,7 +173,7 @@ class Words:
         taken = sorted([*aligned, *coverage.spans_of(recognised)])
         room = without([phrase for phrase in self._speech if phrase.label in voices], taken)
         fillers = coverage.missing_fillers(self._fillers, room, FILLERS.get(self._settings["language"], "uh"))
-        return staging.graph.fitted(words_tier([*self._aligned, *recognised, *fillers]))
+        return staging.graph.keep(words_tier([*self._aligned, *recognised, *fillers]))
 
     def _lacking(self, own: Sequence[Interval], words: Sequence[Interval]) -> list[Interval]:
         nuclei = self._staging.tiers.get("nuclei")
@@ -168,15 +183,20 @@ class Words:
             else []
         )
 
-    def _recognised(self, speech: Sequence[Interval]) -> IntervalTier:
-        staging, fillers = self._staging, self._fillers
-        voices = IntervalTier("phrases", [phrase._replace(label=f"voice {phrase.label}") for phrase in speech])
-        tiers = {name: tier for name, tier in staging.tiers.items() if name != "filled_pauses"} | {"phrases": voices}
-        if fillers:
-            tiers["filled_pauses"] = IntervalTier(fillers.name, common(fillers.labelled, speech))
-        tier = staging.graph.run("words", tiers)
-        assert isinstance(tier, IntervalTier)
-        return tier
+    def _recognise(self, speech: Sequence[Interval]) -> list[Word]:
+        """Keyed on what the recogniser hears, so that correcting a nucleus seldom runs it again."""
+        graph, nuclei = self._staging.graph, self._staging.tiers.get("nuclei")
+        if not isinstance(nuclei, PointTier):
+            raise UnavailableError("words needs nuclei.")
+        speech = coverage.with_syllables(speech, nuclei)
+        fillers, options = common(_labelled(self._fillers), speech), graph.plan.options("words")
+
+        def recognise(audio: Audio) -> list[Word]:
+            return recognition.recognise(audio, speech, fillers, **options)
+
+        return (
+            [Word(*word) for word in graph.step("words", RECOGNITION, (speech, fillers), recognise)] if speech else []
+        )
 
 
 def _labelled(tier: Tier | None) -> list[Interval]:

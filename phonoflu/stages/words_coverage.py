@@ -39,7 +39,13 @@ def _seconds_by_label(spans: Iterable[Interval]) -> dict[str, float]:
     return total
 
 
-def has_syllable(span: Interval, times: Sequence[float], margin: float = 0) -> bool:
+def with_syllables(speech: Iterable[Interval], nuclei: PointTier) -> list[Interval]:
+    """Whisper would make words of any noise."""
+    times = sorted(nuclei.times)
+    return [phrase for phrase in speech if _has_syllable(phrase, times)]
+
+
+def _has_syllable(span: Interval, times: Sequence[float], margin: float = 0) -> bool:
     return bisect_left(times, span.start + margin) < bisect_left(times, span.end - margin)
 
 
@@ -51,7 +57,7 @@ def lacking_speech(
     return [
         stretch
         for stretch in without(speech, words)
-        if any(part.lasts(MIN_WORD) and has_syllable(part, times, MARGIN) for part in without([stretch], fillers))
+        if any(part.lasts(MIN_WORD) and _has_syllable(part, times, MARGIN) for part in without([stretch], fillers))
     ]
 
 

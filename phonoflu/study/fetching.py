@@ -8,6 +8,7 @@ from phonoflu.acoustics import alignment
 from phonoflu.networks import recogniser
 from phonoflu.networks.encoder import WHISPER_TINY
 from phonoflu.pipeline.plan import Plan
+from phonoflu.pipeline.words import ALIGNMENT, RECOGNITION
 from phonoflu.support.errors import UnavailableError
 
 
@@ -23,16 +24,16 @@ def with_encoder(plan: Plan) -> Plan:
 def with_aligner(plan: Plan) -> Plan:
     """A recording that turns out to need the recogniser is handed back, since a complete transcript does not."""
     unavailable: dict[str, str] = {}
-    with _noted(unavailable, "alignment"):
+    with _noted(unavailable, ALIGNMENT):
         alignment.prepare(plan.settings["language"], encoder_folder=plan.settings["encoder.folder"])
-    return _ready(replace(plan, deferred=("words",)), unavailable)
+    return _ready(replace(plan, deferred=(RECOGNITION,)), unavailable)
 
 
 def with_recogniser(plan: Plan) -> tuple[Plan, int]:
     """Also gives the bytes that it takes in each worker."""
     unavailable: dict[str, str] = {}
     memory = 0
-    with _noted(unavailable, "words"):
+    with _noted(unavailable, RECOGNITION):
         recogniser.prepare(plan.settings["words.model"])
         memory = recogniser.memory(plan.settings["words.model"])
     return _ready(replace(plan, deferred=()), unavailable), memory

@@ -139,7 +139,7 @@ def test_the_study_remembers_the_option_and_follows_the_transcript(alone, networ
     run(alone, words=None)
     assert not alone.analysis.updated
     row = run(alone, text=VERBATIM.replace("think", "THINK"), words=None)
-    assert (row["words_source"], said(alone)[:7], alone.computed()) == ("transcript", "I THINK", ["alignment"])
+    assert (row["words_source"], said(alone)[:7], alone.computed()) == ("transcript", "I THINK", ["alignment", "words"])
     run(alone, text=VERBATIM, words=None)
     assert said(alone) == VERBATIM
     assert "n_spoken_words" not in run(alone, words=False, stages=["nuclei"])
@@ -159,7 +159,9 @@ def test_speech_that_the_text_lacks_is_recognised(alone, networks):
     assert (row["status"], row["words_source"], said(alone)) == ("ok", "transcript", VERBATIM)
     assert "of the speech, at 2.3" in row["message"]
     assert networks.calls == ["align", "fetch", "recognise"]
-    assert alone.computed() == ["alignment", "words"]
+    assert alone.computed() == ["alignment", "recognition", "words"]
+    alone.edit("nuclei", items=alone.tiers()["nuclei"].items[1:])
+    assert (run(alone)["n_syllables"], len(networks.calls)) == (16, 3)
 
 
 def test_without_the_recogniser_the_aligned_words_stay(alone, networks):
@@ -271,6 +273,14 @@ def test_a_transcript_of_one_voice_chooses_it(interview, networks):
     assert hers["measured_voice"] != his["measured_voice"]
     chosen = phonoflu.choose_voice(interview.out, "a", his["measured_voice"]).rows[0]
     assert (chosen["measured_voice"], chosen["n_spoken_words"]) == (his["measured_voice"], 15)
+
+
+def test_checked_words_of_another_voice_give_no_sound_row(interview):
+    his = run(interview, text=TIDY)["measured_voice"]
+    phonoflu.accept(interview.out, tiers=["words"])
+    row = phonoflu.choose_voice(interview.out, "a", {"S1": "S2", "S2": "S1"}[his]).rows[0]
+    assert row["status"] == "partial"
+    assert "of the speech has no words" in row["message"]
 
 
 def test_labels_name_the_speaker_to_measure(interview):

@@ -17,7 +17,7 @@ from phonoflu.pipeline.settings import read_config, resolve
         ({"phrases.min_pause": "0.3s"}, "without a unit"),
         ({"phrases.min_pause": "nan"}, "must be a number"),
         ({"audio.channel": "1.5"}, "whole number"),
-        ({"language": "fr"}, "one of en, nl"),
+        ({"language": "klingon"}, "one of af, am"),
         ({"use.filled_pause": "x"}, "Did you mean 'filled_pauses'"),
         ({"labels.turns": "learner"}, "--use turns=TIER"),
         ({"audio.start": 5, "audio.end": 2}, "later than"),

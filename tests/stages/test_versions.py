@@ -10,20 +10,26 @@ import os
 import numpy as np
 import pytest
 
+from phonoflu.acoustics import alignment
 from phonoflu.acoustics.audio import RATE, Audio
-from phonoflu.annotation.tiers import PointTier
+from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
+from phonoflu.corpus.transcripts import Utterance
 from phonoflu.measures.catalog import compute_measures
 from phonoflu.measures.counting import Events, events_of, tally_turn
 from phonoflu.measures.formant_slopes import tally_slopes
+from phonoflu.networks import recogniser
 from phonoflu.networks.model_file import load_model
 from phonoflu.pipeline import provenance
 from phonoflu.pipeline.graph import analyze_audio
 from phonoflu.pipeline.plan import counting_rules
 from phonoflu.pipeline.settings import resolve
+from phonoflu.stages import words
 from phonoflu.stages.registry import STAGES
+from phonoflu.stages.words_coverage import lacking_speech
 from phonoflu.support.digests import bytes_digest
+from phonoflu.text.transcript import Transcript
 
-METHODS = [(stage.name, method) for stage in STAGES.values() for method in stage.methods]
+METHODS = [(stage.name, method) for stage in STAGES.values() for method in stage.methods if stage.name != "words"]
 CONTAINERS = ["browser.webm", "cbr_44k.mp3", "phone.m4a", "stereo_opposite_phase.flac", "truncated.wav", "vorbis.ogg"]
 
 
@@ -58,6 +64,11 @@ def hold(data):
     return compare
 
 
+def with_weights(version, model):
+    weights = b"".join(array.tobytes() for _, array in sorted(load_model(model).arrays.items()))
+    return f"{version}, weights {bytes_digest(weights)}"
+
+
 @pytest.mark.parametrize(("stage", "name"), METHODS)
 def test_a_method_gives_what_its_version_gave(stage, name, audio, published, hold, request):
     method = STAGES[stage].methods[name]
@@ -66,13 +77,31 @@ def test_a_method_gives_what_its_version_gave(stage, name, audio, published, hol
     if "encoder_folder" in defaults:
         request.getfixturevalue("encoder")
     if model := defaults.get("model"):  # rounding may move a network's edge by a frame on another processor
-        weights = b"".join(array.tobytes() for _, array in sorted(load_model(model).arrays.items()))
-        version, tolerance = f"{version}, weights {bytes_digest(weights)}", 0.021
+        version, tolerance = with_weights(version, model), 0.021
     inputs = (used.removesuffix(" (auto)") for used in (*method.needs, *method.uses))
     tier = method.function(audio, **{used: published[used] for used in inputs if used in published})
     items = tier.items if isinstance(tier, PointTier) else tier.labelled
     output = [cell if isinstance(cell, str) else round(float(cell), 4) for item in items for cell in item]
     hold(f"{stage}.{name}", version, output, abs=tolerance)
+
+
+def test_the_words_are_what_their_three_versions_gave(audio, published, hold, encoder):
+    def cells(found):
+        return [cell for start, end, text, *_ in filter(None, found) for cell in (round(start, 3), round(end, 3), text)]
+
+    typed = (
+        "Task 1\nP: Last summer I went [laughs] to a sm- small village near the coast. &-um xxx\n[0:09] I: I think, 2"
+    )
+    tokens, phrases = Transcript.of("", [Utterance(typed)]).tokens, published["phrases"]
+    speech = [phrase._replace(label="") for phrase in phrases.labelled]
+    lacking = lacking_speech(speech, [Interval(0.4, 2.1), Interval(3, 10)], [], published["nuclei"])
+    read = [f"{token.speaker} {token.text}" for token in tokens]
+    hold("words.transcripts", words.VERSION, [*read, *cells(lacking)], abs=0.001)
+    aligned = alignment.align(audio, tokens, speech)
+    hold("words.alignment", with_weights(alignment.VERSION, "phones"), cells(aligned), abs=0.031)
+    last = IntervalTier("phrases", [phrase for phrase in phrases.labelled if phrase.start > 10.5])
+    recognised = words.recognise_words(audio, last, published["nuclei"], model="tiny")
+    hold("words.recognition", recogniser.VERSION, cells(recognised.labelled), abs=0.081)
 
 
 def test_decoding_gives_what_its_version_gave(data, hold):

@@ -22,7 +22,7 @@ ROUGH_S = 0.5
 """An utterance's rough times may be out by so much at no cost."""
 SLIVER_S = 0.06
 OWN_VOICE = 0.7
-APART_S, ISLAND_GAIN = 0.15, 150.0
+APART_S, ISLAND_GAIN = 0.15, 100.0
 
 
 def prepare(language: str = "en", model: str = "phones", encoder_folder: str = "") -> None:

@@ -23,11 +23,11 @@ from phonoflu.acoustics.alignment_sounds import (
 from phonoflu.acoustics.sequences import windows
 from phonoflu.text.spelling import Spelling
 
-COSTS = Costs(skip=15.0, skipped=3.0, overlong=1.0, untimely=0.005, unexpected=0.6)
-SWITCH, SWITCH_IN_PAUSE = 12.0, 4.0
+COSTS = Costs(skip=20.0, skipped=2.0, overlong=1.0, untimely=0.005, unexpected=0.6)
+SWITCH, SWITCH_IN_PAUSE = 20.0, 10.0
 """The cost of starting or ending speech that the text lacks."""
 SILENCE_WEIGHT = 10.0
-HOP, OTHER_READING, OPEN_READING = 2.0, 1.0, 6.0
+HOP, OTHER_READING, OPEN_READING = 5.0, 1.0, 6.0
 """The costs of a phone without its middle, of any reading but the first, and of one that is not known."""
 LASTS_S, LASTS_PER_PHONE_S, HESITATION_S = 0.5, 0.2, 3.0
 OPEN_GAIN, IN_FILLER, OUTSIDE_SPEECH = 0.1, 0.5, -2.0
@@ -41,9 +41,10 @@ class Tolerance(NamedTuple):
     akin: float
     stray: float
     other_speech: float
+    most_gain: float = 9
 
 
-ENGLISH, OTHER_LANGUAGES = Tolerance(0.1, 0.02, 1.3), Tolerance(0.3, 0.05, 0.9)
+ENGLISH, OTHER_LANGUAGES = Tolerance(0.3, 0.02, 0.3, 2), Tolerance(0.3, 0.02, 0.3, 2)
 
 
 class Scene(NamedTuple):
@@ -110,7 +111,8 @@ def weigh(
     steps = len(scene.voice)
     weights = likelihood_weights(words.states, shares, tolerance.akin, tolerance.stray)
     weights[:, 0] *= SILENCE_WEIGHT
-    weights[:, 1] *= np.exp(tolerance.other_speech)
+    every = [State((phone,), third) for phone in PHONES for third in range(THIRDS)]
+    any_phone = likelihood_weights(every, shares, tolerance.akin, tolerance.stray)
     families = np.array([-1, *np.repeat([FAMILY[phone] for phone in PHONES], THIRDS)])
     is_near = windows(scene.voice > 0, 2 * REACH + 1).max(axis=1)
     scores, heard = np.full((steps, len(words.states)), -127, np.int8), np.full(steps, -1)
@@ -118,6 +120,8 @@ def weigh(
     for first, probabilities in blocks:
         part = slice(first, first + len(probabilities := probabilities[: max(steps - first, 0)]))
         logs = np.log(probabilities @ weights + 1e-30)
+        best = np.log((probabilities @ any_phone).max(axis=1) + 1e-30)
+        logs[:, 1] = np.maximum(logs[:, 1] + tolerance.other_speech, best - tolerance.most_gain)
         logs -= logs[:, :2].max(axis=1, keepdims=True)
         quiet[part] = np.where(is_near[part] & ~scene.is_filler[part], logs[:, 0], 0)
         logs[:, 1] += OPEN_GAIN

@@ -1,6 +1,7 @@
 """From readings in IPA to chains of states, and from the network's classes to each state's likelihood."""
 
 import re
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -64,10 +65,11 @@ def likelihood_weights(states: list[State], shares: np.ndarray, akin: float, str
     share `akin` of cases, and as anything at all in a share `stray`.
     """
 
+    @cache
     def ratio(state: State) -> np.ndarray:
         member = np.zeros(CLASSES)
         thirds = member[1:].reshape(-1, THIRDS)
-        thirds[np.isin(PHONES, state.phones), slice(None) if state.third is None else state.third] = 1
+        thirds[[PHONES.index(phone) for phone in state.phones], slice(None) if state.third is None else state.third] = 1
         return member / (member @ shares) * shares[1:].sum()
 
     weights = np.zeros((CLASSES, len(states)), np.float32)

@@ -25,7 +25,7 @@ def migrated(run: dict[str, Any]) -> dict[str, Any]:
     def both_ways(path: str, entry: dict[str, Any]) -> str:
         """Only the recordings' paths were also stored from the output folder."""
         audio, _, relative = entry["audio"].partition("\n")
-        if not relative or not PurePath(path).is_absolute() or Path(path).drive != Path(audio).drive:
+        if not relative or not PurePath(path).root or Path(path).drive != Path(audio).drive:
             return path
         return f"{path}\n{PurePath(os.path.normpath(PurePath(relative, os.path.relpath(path, audio)))).as_posix()}"
 

@@ -1,7 +1,8 @@
 """Reading the run.json of format 1, which has every setting, and neither inputs nor methods."""
 
-import os
-from pathlib import Path, PurePath
+import ntpath
+import posixpath
+from pathlib import PureWindowsPath
 from typing import Any
 
 from phonoflu.pipeline import format1
@@ -25,9 +26,11 @@ def migrated(run: dict[str, Any]) -> dict[str, Any]:
     def both_ways(path: str, entry: dict[str, Any]) -> str:
         """Only the recordings' paths were also stored from the output folder."""
         audio, _, relative = entry["audio"].partition("\n")
-        if not relative or not PurePath(path).root or Path(path).drive != Path(audio).drive:
+        system = ntpath if PureWindowsPath(audio).drive else posixpath  # that of the computer which wrote it
+        if not relative or not system.isabs(path) or system.splitdrive(path)[0] != system.splitdrive(audio)[0]:
             return path
-        return f"{path}\n{PurePath(os.path.normpath(PurePath(relative, os.path.relpath(path, audio)))).as_posix()}"
+        from_out = system.normpath(system.join(relative, system.relpath(path, audio)))
+        return f"{path}\n{from_out.replace(system.sep, '/')}"
 
     inputs = {entry["input"]: entry for entry in entries}
     inputs = {path: both_ways(path, entry) for path, entry in inputs.items()}

@@ -153,3 +153,10 @@ def test_a_rating_model_outlives_a_changed_method_with_advice(project, upgrade, 
     assert "nuclei" in phonoflu.apply_model(project / "new", model)["notes"][0]
     with pytest.raises(phonoflu.UsageError, match=r"min_pause was 0\.25"):
         phonoflu.analyze(audio, models=[model], settings={"phrases.min_pause": 0.4})
+
+
+def test_a_folder_of_format_1_from_windows_finds_its_input(project):
+    path = project / "results_of_turns/.phonoflu/run.json"
+    path.write_text(path.read_text().replace('"/study/', '"D:/study/'))
+    assert phonoflu.analyze(out=project / "results_of_turns", jobs=0).rows[0]["accepted_tiers"] == "nuclei"
+    assert "../interview" in (project / "results_of_turns/settings.toml").read_text(encoding="utf-8")

@@ -18,8 +18,8 @@ STRAY_SHARE = 0.05
 """A voice with less than this share of the words has them by accident."""
 COVERED = 1 / 3
 """A voice is in the transcript if its speech has this share of the best covered voice's words."""
-SURE, FITTING_WORDS, FITTING_SPEECH = 0.5, 0.45, 0.45
-"""A text fits if words with this confidence are this share of it, or cover this share of a voice's speech."""
+FITS = 0.5
+"""A text fits if the words found, weighted by their confidence, are this share of it or of a voice's speech."""
 
 Counts = Counter[str]
 
@@ -75,21 +75,21 @@ def missing_fillers(filled_pauses: IntervalTier | None, room: Sequence[Interval]
 
 def covered_voices(speech: Sequence[Interval], words: Sequence[Interval], stray: float = STRAY_SHARE) -> list[str]:
     """The voices whose speech the words are of, apart from a few that fell on somebody else's "yes"."""
-    shares = _covered_shares(speech, words, stray)
-    return [voice for voice, share in shares.items() if share >= COVERED * max(shares.values())]
-
-
-def _covered_shares(speech: Sequence[Interval], words: Sequence[Interval], stray: float) -> dict[str, float]:
     spoken, written = _seconds_by_label(speech), _seconds_by_label(common(speech, words))
     least = stray * sum(written.values())
-    return {voice: amount / spoken[voice] for voice, amount in written.items() if amount >= least}
+    shares = {voice: amount / spoken[voice] for voice, amount in written.items() if amount >= least}
+    return [voice for voice, share in shares.items() if share >= COVERED * max(shares.values())]
 
 
 def is_another_text(speech: Sequence[Interval], words: Sequence[Word | None]) -> bool:
     """A text that was read only in part covers the speech, and a text of only a part is found. This does neither."""
-    sure = spans_of(word for word in words if word and word.confidence >= SURE)
-    covered = max(_covered_shares(speech, sure, COVERED).values(), default=0)
-    return len(sure) < FITTING_WORDS * len(words) and covered < FITTING_SPEECH
+    spoken, matched, found = _seconds_by_label(speech), defaultdict[str, float](float), list(filter(None, words))
+    for word in found:
+        for part in within(speech, Interval(word.start, word.end)):
+            matched[part.label] += word.confidence * part.duration
+    main = max(matched, key=matched.__getitem__, default=None)
+    is_found = sum(word.confidence for word in found) >= FITS * len(words)
+    return not is_found and (main is None or matched[main] < FITS * spoken[main])
 
 
 def speakers_by_voice(

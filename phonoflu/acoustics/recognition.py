@@ -20,6 +20,7 @@ from phonoflu.text.words import Word
 
 UNWRITTEN = 0.5  # the confidence of a filler that Whisper did not write
 NEAR = 10  # frames from a filled pause within which Whisper's filler is the same one
+SHORTEST_FILLER = 0.12  # seconds; a shorter one outside the filled pauses comes from the search's favour alone
 REMARK = 0.3  # the probability of a remark, such as "[music]" or "(laughs)", above which a phrase is no speech
 SHORTEST_WINDOW = 2.0  # seconds; no speech fills Whisper's longest text in less
 
@@ -37,21 +38,19 @@ def recognise(
     Raises `UnavailableError` if the model cannot be had, or lacks the language.
     """
     vocabulary = vocabulary_of(load(model), language)
+    speech = within(speech, Interval(audio.start, audio.end))
     words = sorted(word for window in windows(audio, speech, fillers) for word in _words(window, vocabulary))
     found = [Interval(word.start, word.end) for word in words]
-    unwritten = (
-        each for each in common(fillers, within(speech, Interval(audio.start, audio.end))) if not within(found, each)
-    )
+    unwritten = (each for each in common(fillers, speech) if not within(found, each))
     return sorted(words + [Word(start, end, FILLERS.get(language, "uh"), UNWRITTEN) for start, end, _ in unwritten])
 
 
 def _words(window: Window, vocabulary: Vocabulary, *, sifted: bool = False) -> Iterator[Word]:
     """The window is heard again without the phrases that are no speech, and in parts if its text is too long."""
     hearing = vocabulary.recogniser.hear(window.samples())
-    phrases = [
-        each for each in window.phrases if sifted or not _is_noise(hearing.only(window.around(each)), vocabulary)
-    ]
-    longest = LONGEST
+    phrases, longest = window.phrases, LONGEST
+    if not sifted:
+        phrases = [each for each in phrases if not _is_noise(hearing.only(window.around(each)), vocabulary)]
     if len(phrases) == len(window.phrases):
         if text := search(hearing, vocabulary, window.frames):
             yield from _timed(text, window.frames, vocabulary)
@@ -72,22 +71,32 @@ def _is_noise(hearing: Hearing, vocabulary: Vocabulary) -> bool:
 def _timed(text: Text, frames: Frames, vocabulary: Vocabulary) -> Iterator[Word]:
     """A filler takes the times of the filled pause that it was heard in. The other words share the rest."""
     fillers: dict[int, Word] = {}
-    words, attention = [], []
+    words: list[tuple[str, float]] = []
+    attention, favoured = [], []
     for spelling, tokens in vocabulary.words(text.tokens):
-        row, confidence = (
-            np.sum(text.attention[tokens], axis=0)[frames.numbers],
-            float(np.exp(sum(text.chances[tokens]))),
-        )
+        row = np.sum(text.attention[tokens], axis=0)[frames.numbers]
+        confidence = float(np.exp(sum(text.chances[tokens])))
         distance = np.where(frames.filled, np.abs(frames.numbers - frames.numbers[focus(row)]), np.inf)
         if HESITATION.fullmatch(spelling) and distance.min() <= NEAR:
             piece = frames.pieces[distance.argmin()]
             start, end = frames.edges[frames.pieces == piece].flat[[0, -1]].tolist()
             fillers.setdefault(piece, Word(start, end, spelling, max(confidence, UNWRITTEN)))
         else:
+            if text.tokens[tokens.stop - 1] in vocabulary.fillers:
+                favoured.append(len(words))
             words.append((spelling, confidence))
-            attention.append(row[~frames.filled])
+            attention.append(row)
     yield from fillers.values()
-    if words and len(edges := frames.edges[~frames.filled]):
-        for word, span in zip(words, place_words(np.array(attention), frames.pieces[~frames.filled]), strict=True):
-            if span:
-                yield Word(*edges[slice(*span)].flat[[0, -1]].tolist(), *word)
+    placed = _placed(words, attention, frames)
+    brief = {at for at in favoured if at in placed and placed[at].end - placed[at].start < SHORTEST_FILLER}
+    if brief:
+        kept = [at for at in range(len(words)) if at not in brief]
+        placed = _placed([words[at] for at in kept], [attention[at] for at in kept], frames)
+    yield from placed.values()
+
+
+def _placed(words: Sequence[tuple[str, float]], attention: Sequence[np.ndarray], frames: Frames) -> dict[int, Word]:
+    """Those of the words for which there is room outside the filled pauses, by their indices."""
+    edges, pieces = frames.edges[~frames.filled], frames.pieces[~frames.filled]
+    spans = place_words(np.array(attention)[:, ~frames.filled], pieces) if words and len(pieces) else []
+    return {at: Word(*edges[slice(*span)].flat[[0, -1]].tolist(), *words[at]) for at, span in enumerate(spans) if span}

@@ -19,6 +19,7 @@ BEHIND = 8.0  # nats behind the best text, at which another is given up
 PHRASE_COST = 6.0  # nats for each second of a whole phrase without words
 STRIDE_COST = 10.0  # nats for each second from one token to the next, beyond `STRIDE`
 STRIDE = 1.1  # seconds: a learner's slow, long word
+FILLER_BONUS = 2.5  # nats; even under the prompt, Whisper leaves out short fillers
 STAY_COST = 1.0  # nats for a token whose attention is no further than `STAY` tokens before
 STAY = 8
 _FOCUS = np.hanning(15)
@@ -74,14 +75,16 @@ def _continuations(
     text: Text, chances: np.ndarray, attention: np.ndarray, vocabulary: Vocabulary, speech: Frames
 ) -> Iterator[Text]:
     place, reached = focus(attention[speech.numbers]), text.reached
-    for token in np.argpartition(-chances, BEAMS)[:BEAMS]:
-        chance = float(chances[token])
+    merits = chances.copy()
+    if not set(text.tokens[-2:]).intersection(vocabulary.fillers):
+        merits[vocabulary.fillers] += FILLER_BONUS
+    for token in np.argpartition(-merits, BEAMS)[:BEAMS]:
         at = reached if token in vocabulary.punctuation else place  # which looks ahead, to words that may not follow
         cost = _skipping(reached, at, speech) + STAY_COST * (len(text.places) >= STAY and at <= text.places[-STAY])
         yield Text(
-            text.score + chance - cost,
+            text.score + min(float(merits[token]), 0) - cost,
             (*text.tokens, int(token)),
-            (*text.chances, chance),
+            (*text.chances, float(chances[token])),
             (*text.attention, attention),
             (*text.places, at),
         )

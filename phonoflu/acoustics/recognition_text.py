@@ -60,6 +60,7 @@ class Vocabulary:
 
         self.barred = having(_SYMBOL if language in _NOT_LATIN else f"{_SYMBOL}|{_OTHER_SCRIPT}")
         self.remarks = having(_REMARK)
+        self.fillers = having("^Ġ[Uu][hm]$").tolist() if language == "en" else []
         self.punctuation = set(having(_PUNCTUATION).tolist())
 
     def words(self, tokens: Sequence[int]) -> list[tuple[str, slice]]:

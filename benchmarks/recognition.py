@@ -16,11 +16,12 @@ import numpy as np
 from benchmarks.common import corpus, cpu_seconds, print_markdown, reference
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.acoustics.recognition import recognise
-from phonoflu.annotation.tiers import Interval, IntervalTier
+from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
 from phonoflu.corpus.recordings import Recording
 from phonoflu.networks.recogniser import prepare
 from phonoflu.networks.recogniser_files import DEFAULT_MODEL, TOKENIZER, locate
 from phonoflu.pipeline.graph import analyze_audio
+from phonoflu.stages.words_coverage import with_syllables
 from phonoflu.support.files import temporary_folder
 from phonoflu.text.words import Word
 from recipes.fillers.english import is_for_training
@@ -48,11 +49,13 @@ class Speech(NamedTuple):
     def of(cls, *parts: np.ndarray) -> "Speech":
         """The parts joined and taken for one voice, with the default preset's tiers."""
         audio = Audio.from_samples(np.concatenate(parts))
-        tiers = analyze_audio(audio, stages=["phrases", "filled_pauses"])[0]
+        tiers = analyze_audio(audio, stages=["phrases", "nuclei", "filled_pauses"])[0]
         phrases, fillers = tiers["phrases"], tiers["filled_pauses"]
         assert isinstance(phrases, IntervalTier)
         assert isinstance(fillers, IntervalTier)
-        return cls(audio, [phrase._replace(label="") for phrase in phrases.labelled], fillers.labelled)
+        assert isinstance(nuclei := tiers["nuclei"], PointTier)
+        speech = with_syllables([phrase._replace(label="") for phrase in phrases.labelled], nuclei)
+        return cls(audio, speech, fillers.labelled)
 
     def words(self) -> list[Word]:
         return recognise(*self)

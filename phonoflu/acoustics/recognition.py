@@ -99,4 +99,8 @@ def _placed(words: Sequence[tuple[str, float]], attention: Sequence[np.ndarray],
     """Those of the words for which there is room outside the filled pauses, by their indices."""
     edges, pieces = frames.edges[~frames.filled], frames.pieces[~frames.filled]
     spans = place_words(np.array(attention)[:, ~frames.filled], pieces) if words and len(pieces) else []
-    return {at: Word(*edges[slice(*span)].flat[[0, -1]].tolist(), *words[at]) for at, span in enumerate(spans) if span}
+    return {
+        at: Word(float(edges[span[0], 0]), float(edges[span[1] - 1, 1]), *words[at])
+        for at, span in enumerate(spans)
+        if span
+    }

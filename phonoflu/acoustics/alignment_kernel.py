@@ -19,14 +19,12 @@ NEVER = -1e30
 
 class Evidence(NamedTuple):
     """For each step: the `scores` of the columns, the score of waiting in silence, the cost of starting or ending
-    other speech, the voice, and the first word and the end of the words that can be said."""
+    other speech, and the voice."""
 
     scores: np.ndarray
     quiet: np.ndarray
     switch: np.ndarray
     voice: np.ndarray
-    first: np.ndarray
-    end: np.ndarray
 
 
 class Text(NamedTuple):
@@ -62,8 +60,11 @@ class Costs(NamedTuple):
 
 
 @compiled
-def best_path(evidence: Evidence, text: Text, costs: Costs) -> np.ndarray:
-    """A row (word, first step, end step, gain in score) for each word on the path, in order."""
+def best_path(evidence: Evidence, text: Text, band: tuple[np.ndarray, np.ndarray], costs: Costs) -> np.ndarray:
+    """A row (word, first step, end step, gain in score) for each word on the path, in order.
+
+    `band` has, for each step, the first word and the end of the words that can be said then.
+    """
     words, size = len(text.chains) - 1, len(text.column)
     score, base = np.full(size, NEVER), np.zeros(size)
     link, entered = np.zeros(size, np.int32), np.zeros(size, np.int32)
@@ -77,7 +78,7 @@ def best_path(evidence: Evidence, text: Text, costs: Costs) -> np.ndarray:
         row, switch = evidence.scores[at] * UNIT, evidence.switch[at]
         left, skipping, skipping_link = NEVER, NEVER, np.int32(0)
         left_link, left_entered, left_gain = np.int32(0), np.int32(0), 0.0
-        last = evidence.end[at] if step < steps else words
+        last = band[1][at] if step < steps else words
         for word in range(first, last + 1):
             ready, ready_link = waiting[word], waiting_link[word]
             if other[word] - switch > ready:
@@ -124,7 +125,7 @@ def best_path(evidence: Evidence, text: Text, costs: Costs) -> np.ndarray:
             voice = evidence.voice[min(int(middle), at)]
             lost = away * costs.untimely if text.said_by[word, voice] else costs.unexpected
             left -= max(left_gain, 0.0) * min(lost, costs.unexpected)
-        first = evidence.first[at]
+        first = band[0][at]
     path, at = [], waiting_link[words]
     while at >= 0:
         path.append(ends[at])

@@ -3,8 +3,7 @@
 Its classes are silence and the start, middle and end of each English phone. It gives them for each half of a frame.
 """
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.encoder import encoder_frames
 from phonoflu.networks.convolutions import Layer, run_blocks
 from phonoflu.networks.encoder import FRAME, WHISPER_TINY, Block
+from phonoflu.networks.heads import CLIP, stretches
 from phonoflu.networks.model_file import load_model, once_per_file
 from phonoflu.support.errors import UsageError
 
@@ -25,7 +25,6 @@ CLASSES = 1 + THIRDS * len(PHONES)
 """Class 0 is silence, and class 1 + `THIRDS` p + k is third k of phone p."""
 STEP = FRAME / 2
 """Seconds from one output to the next."""
-CLIP = 4.0  # standard deviations; a few of the encoder's channels spike to hundreds
 SHAPE: dict[str, dict[str, Any]] = {
     "project": {},
     "mix1": {"residual": True},
@@ -49,25 +48,15 @@ def load_network(model: str) -> dict[str, np.ndarray]:
 
 def class_probabilities(audio: Audio, model: str, encoder_folder: str = "") -> Iterator[tuple[int, np.ndarray]]:
     """Blocks of steps x `CLASSES`, each with the number of its first step. Digital silence has none."""
-    from scipy.special import softmax
-
     arrays = load_network(model)
     layers = [Layer(arrays[f"{n}.weight"], arrays[f"{n}.bias"], rectify="output", **how) for n, how in SHAPE.items()]
     layers.append(Layer(arrays["decide.weight"], arrays["decide.bias"]))
-    for start, blocks in _stretches(encoder_frames(audio, encoder_folder)):
+    blocks = (block._replace(layers=(features(block),)) for block in encoder_frames(audio, encoder_folder))
+    for start, pieces in stretches(blocks):
         at = round((start - audio.start) / STEP)
-        standard = (np.clip((features(block) - arrays["mean"]) / arrays["scale"], -CLIP, CLIP) for block in blocks)
+        standard = (np.clip((piece - arrays["mean"]) / arrays["scale"], -CLIP, CLIP) for piece in pieces)
         for scores in run_blocks(layers, standard):
-            yield at, softmax(scores.reshape(-1, CLASSES), axis=1)
-            at += 2 * len(scores)
-
-
-def _stretches(blocks: Iterable[Block]) -> Iterator[tuple[float, Iterator[Block]]]:
-    start = 0.0
-
-    def start_of_run(block: Block) -> float:
-        nonlocal start
-        start = start if block.continues else block.start
-        return start
-
-    return groupby(blocks, start_of_run)
+            scores = scores.reshape(-1, CLASSES)
+            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+            yield at, (odds / odds.sum(axis=1, keepdims=True)).astype(np.float16)
+            at += len(scores)

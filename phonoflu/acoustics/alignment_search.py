@@ -1,136 +1,98 @@
-"""What the search for the best path is given: the text as states, and each state's score at each step.
+"""The two passes through a transcript, and how far to trust each word. Importing this module loads numba.
 
-Scores and costs are natural logarithms of likelihood ratios.
+A path has a row (word, first step, end step, gain in score) for each word that it places.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
+from phonoflu.acoustics.alignment_evidence import Scene, heard_families, weigh
 from phonoflu.acoustics.alignment_guide import band
-from phonoflu.acoustics.alignment_kernel import NEVER, UNIT, Costs, Evidence, Text
-from phonoflu.acoustics.alignment_network import PHONES, STEP, THIRDS
-from phonoflu.acoustics.alignment_sounds import (
-    FAMILY,
-    HESITATION,
-    SILENCE,
-    SPEECH,
-    State,
-    chain,
-    likelihood_weights,
-)
+from phonoflu.acoustics.alignment_kernel import Costs, best_path
+from phonoflu.acoustics.alignment_network import STEP
+from phonoflu.acoustics.alignment_text import lexicon
 from phonoflu.acoustics.sequences import windows
+from phonoflu.networks.convolutions import logistic
 from phonoflu.text.spelling import Spelling
 
-COSTS = Costs(skip=20.0, skipped=2.0, overlong=1.0, untimely=0.005, unexpected=0.6)
-SWITCH, SWITCH_IN_PAUSE = 20.0, 10.0
-"""The cost of starting or ending speech that the text lacks."""
-SILENCE_WEIGHT = 10.0
-HOP, OTHER_READING, OPEN_READING = 5.0, 1.0, 6.0
-"""The costs of a phone without its middle, of any reading but the first, and of one that is not known."""
-LASTS_S, LASTS_PER_PHONE_S, HESITATION_S = 0.5, 0.2, 3.0
-OPEN_GAIN, IN_FILLER, OUTSIDE_SPEECH = 0.1, 0.5, -2.0
-REACH = 3
-"""Steps by which a word may pass the edge of its phrase at no cost."""
+COSTS = Costs(skip=20.0, skipped=4.0, overlong=1.0, untimely=0.005, unexpected=0.6)
+LEEWAY, USUAL_GAIN, FEWEST_WORDS = 2.3, 1.15, 5
+OWN_VOICE = 0.7
+APART_S, ISLAND_GAIN = 0.15, 70.0
+NEIGHBOURS = 7
+CONFIDENCE = np.array([0.5, 1.8, 10.0, -10.0])
+"""Log-odds for a word's gain a step, that of its neighbours, the share of them that were found, and in any case."""
 
 
-class Tolerance(NamedTuple):
-    """See `likelihood_weights`. Words are placed where they gain more than `other_speech` a step."""
+def search(
+    blocks: Sequence[tuple[int, np.ndarray]],
+    shares: np.ndarray,
+    steps: tuple[np.ndarray, np.ndarray],
+    spellings: Sequence[Spelling],
+    *,
+    speakers: np.ndarray,
+    when: np.ndarray,
+) -> list[tuple[int, int, int, float]]:
+    """The number, first step, end step and confidence of each word that is found. `steps` is a `Scene`.
 
-    akin: float
-    stray: float
-    other_speech: float
-    most_gain: float = 9
-
-
-ENGLISH, OTHER_LANGUAGES = Tolerance(0.3, 0.02, 0.3, 2), Tolerance(0.3, 0.02, 0.3, 2)
-
-
-class Scene(NamedTuple):
-    """For each step: the number of its voice from 1, or 0 in a pause, and whether it is in a filled pause."""
-
-    voice: np.ndarray
-    is_filler: np.ndarray
-
-
-class Lexicon(NamedTuple):
-    """The states that `text` has columns for, and the families of each word's phones."""
-
-    text: Text
-    states: list[State]
-    families: list[list[int]]
-
-
-def lexicon(spellings: Sequence[Spelling], when: np.ndarray, voices: int) -> Lexicon:
-    columns = {SILENCE: 0, SPEECH: 1, HESITATION: 2}
-    known = {spelling: _chains(spelling) for spelling in dict.fromkeys(spellings)}
-    chains = [each for spelling in spellings for each in known[spelling]]
-    text = Text(
-        chains=np.cumsum([0, *(len(known[spelling]) for spelling in spellings)]),
-        states=np.cumsum([0, *(len(each.states) for each in chains)]),
-        column=np.array(
-            [columns.setdefault(state, len(columns)) for each in chains for state in each.states], np.int32
-        ),
-        hop=np.concatenate([each.hops for each in chains]),
-        cost=np.array([each.cost for each in chains]),
-        lasts=np.array([round(each.seconds / STEP) for each in chains]),
-        when=when,
-        said_by=np.ones((len(spellings), voices), bool),
-    )
-    families = [[FAMILY[s.phones[0]] for s in known[spelling][0].states if s.third == 0] for spelling in spellings]
-    return Lexicon(text, list(columns), families)
+    The first pass bears the strongest accent. It shows how closely each voice follows the text, and whose words it
+    says. The second is no more lenient than each voice needs, so that fewer words match by chance.
+    """
+    scene = Scene(*steps)
+    voices = int(scene.voice.max()) + 1
+    text, states, families = lexicon(spellings, when, voices)
+    near = band(heard_families(blocks, scene), families)
+    path = best_path(weigh(blocks, shares, states, scene, np.full(voices, LEEWAY)), text, near, COSTS)
+    if not len(path):
+        return []
+    voice = scene.voice[path[:, 1:3].mean(axis=1).astype(int)]
+    evidence = weigh(blocks, shares, states, scene, _leeway(_gains(path), voice, voices))
+    said_by = _own_voices(speakers[path[:, 0].astype(int)], voice, (speakers.max() + 1, voices))
+    path = best_path(evidence, text._replace(said_by=said_by[speakers]), near, COSTS)
+    path = _without_islands(path, evidence.quiet < 0, len(spellings))
+    confidences = logistic(_cues(path, len(spellings)) @ CONFIDENCE).tolist()
+    return [(int(word), int(first), int(end), c) for (word, first, end, _), c in zip(path, confidences, strict=True)]
 
 
-class _Chain(NamedTuple):
-    states: list[State]
-    hops: np.ndarray
-    cost: float
-    seconds: float
+def _gains(path: np.ndarray) -> np.ndarray:
+    return path[:, 3] / (path[:, 2] - path[:, 1])
 
 
-def _chains(spelling: Spelling) -> list[_Chain]:
-    chains: list[_Chain] = []
-    for states in dict.fromkeys(filter(None, (tuple(chain(reading)) for reading in spelling.readings))):
-        hops = np.array([-NEVER, *({None: 0, 1: HOP}.get(state.third, -NEVER) for state in states[:-1])])
-        seconds = LASTS_S * (1 + states.count(SILENCE)) + LASTS_PER_PHONE_S * len(states) / THIRDS
-        chains.append(_Chain(list(states), hops, OTHER_READING * bool(chains), seconds))
-    length = min((len(each.states) for each in chains), default=4 * THIRDS)
-    if spelling.is_hesitation:
-        chains.append(_Chain([HESITATION] * 2 * THIRDS, np.full(2 * THIRDS, -NEVER), 0.0, HESITATION_S))
-    elif spelling.is_open or not chains:
-        seconds, shortest = LASTS_PER_PHONE_S * (1 + length / THIRDS / 2), max(2 * THIRDS, length)
-        chains.append(_Chain([SPEECH] * shortest, np.full(shortest, -NEVER), OPEN_READING, seconds))
-    return chains
+def _leeway(gains: np.ndarray, voice: np.ndarray, voices: int) -> np.ndarray:
+    """For each voice, the leeway at which its median word gains `USUAL_GAIN` a step."""
+    own = (gains[voice == number] for number in range(voices))
+    usual = np.array([np.median(each if len(each) >= FEWEST_WORDS else gains) for each in own])
+    return LEEWAY - np.maximum(usual - USUAL_GAIN, 0)
 
 
-def weigh(
-    blocks: Iterable[tuple[int, np.ndarray]], shares: np.ndarray, scene: Scene, words: Lexicon, tolerance: Tolerance
-) -> Evidence:
-    """The evidence in blocks of the network's probabilities, whose classes have these `shares` before listening."""
-    steps = len(scene.voice)
-    weights = likelihood_weights(words.states, shares, tolerance.akin, tolerance.stray)
-    weights[:, 0] *= SILENCE_WEIGHT
-    every = [State((phone,), third) for phone in PHONES for third in range(THIRDS)]
-    any_phone = likelihood_weights(every, shares, tolerance.akin, tolerance.stray)
-    families = np.array([-1, *np.repeat([FAMILY[phone] for phone in PHONES], THIRDS)])
-    is_near = windows(scene.voice > 0, 2 * REACH + 1).max(axis=1)
-    scores, heard = np.full((steps, len(words.states)), -127, np.int8), np.full(steps, -1)
-    quiet = np.zeros(steps)
-    for first, probabilities in blocks:
-        part = slice(first, first + len(probabilities := probabilities[: max(steps - first, 0)]))
-        logs = np.log(probabilities @ weights + 1e-30)
-        best = np.log((probabilities @ any_phone).max(axis=1) + 1e-30)
-        logs[:, 1] = np.maximum(logs[:, 1] + tolerance.other_speech, best - tolerance.most_gain)
-        logs -= logs[:, :2].max(axis=1, keepdims=True)
-        quiet[part] = np.where(is_near[part] & ~scene.is_filler[part], logs[:, 0], 0)
-        logs[:, 1] += OPEN_GAIN
-        in_filler = scene.is_filler[part]
-        logs[in_filler] = np.minimum(logs[in_filler], -IN_FILLER)
-        logs[in_filler, 2] = IN_FILLER
-        logs[~is_near[part]] = np.minimum(logs[~is_near[part]], OUTSIDE_SPEECH)
-        scores[part] = np.rint(np.clip(logs / UNIT, -127, 127))
-        heard[part] = np.where(is_near[part], families[probabilities.argmax(axis=1)], -1)
-    scores[:, 0] = np.clip(quiet / UNIT - 1, -127, 0)  # a pause is rather between words than in one
-    switch = np.where((scene.voice > 0) & ~scene.is_filler, SWITCH, SWITCH_IN_PAUSE)
-    return Evidence(scores, quiet, switch, scene.voice, *band(heard, words.families))
+def _own_voices(speaker: np.ndarray, voice: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Speakers x voices: the voice to which most of a speaker's words went, or all if there is no such voice."""
+    counts = np.zeros(shape)
+    np.add.at(counts, (speaker, voice), voice > 0)
+    is_own = counts > OWN_VOICE * counts.sum(axis=1, keepdims=True)
+    is_own |= ~is_own.any(axis=1, keepdims=True)
+    is_own[:, 0] = True
+    return is_own
+
+
+def _without_islands(path: np.ndarray, is_speech: np.ndarray, words: int) -> np.ndarray:
+    """Where text and speech part ways, a few words match by chance. Drop each run of words that gains little, and
+    has on both sides words that were not found as well as speech that has none."""
+    spoken = np.append(0, is_speech.cumsum())
+    numbers, firsts, ends = path[:, :3].astype(int).T
+    skipped = np.append(numbers, words) - np.append(0, numbers + 1)
+    unexplained = spoken[np.append(firsts, len(is_speech))] - spoken[np.append(0, ends)]
+    is_kept = np.ones(len(path), bool)
+    for first, end in pairwise(np.flatnonzero((skipped > 0) & (unexplained * STEP > APART_S))):
+        is_kept[first:end] = path[first:end, 3].sum() > ISLAND_GAIN
+    return path[is_kept]
+
+
+def _cues(path: np.ndarray, words: int) -> np.ndarray:
+    """For each word on the path, what `CONFIDENCE` weighs."""
+    numbers, cues = path[:, 0].astype(int), np.zeros((words, 2))
+    cues[numbers] = np.column_stack([_gains(path).clip(-2, 2), np.ones(len(path))])
+    around = windows(cues, NEIGHBOURS).mean(axis=-1)
+    return np.column_stack([cues[:, 0], around, np.ones(words)])[numbers]

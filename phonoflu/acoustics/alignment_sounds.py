@@ -33,6 +33,8 @@ FAMILIES = [
 ]  # fmt: skip
 """Phones that accents and microphones turn into one another."""
 FAMILY = {phone: number for number, family in enumerate(FAMILIES) for phone in family}
+AKIN, STRAY = 0.3, 0.04
+"""How often a phone is taken to come out as any of its family, and as anything at all."""
 
 
 class State(NamedTuple):
@@ -58,11 +60,10 @@ def chain(reading: str) -> list[State]:
     return states[:-1] if states and states[-1].third is None else states
 
 
-def likelihood_weights(states: list[State], shares: np.ndarray, akin: float, stray: float) -> np.ndarray:
+def likelihood_weights(states: list[State], shares: np.ndarray) -> np.ndarray:
     """Classes x states: times the classes' probabilities, how much likelier each state is than speech at large.
 
-    `shares` are the classes' probabilities before listening. A phone is taken to come out as any of its family in a
-    share `akin` of cases, and as anything at all in a share `stray`.
+    `shares` are the classes' probabilities before listening.
     """
 
     @cache
@@ -78,5 +79,5 @@ def likelihood_weights(states: list[State], shares: np.ndarray, akin: float, str
             column[0] = 1
         else:
             family = State(tuple(other for phone in state.phones for other in FAMILIES[FAMILY[phone]]))
-            column[:] = (1 - akin - stray) * ratio(state) + akin * ratio(family) + stray * ratio(SPEECH)
+            column[:] = (1 - AKIN - STRAY) * ratio(state) + AKIN * ratio(family) + STRAY * ratio(SPEECH)
     return weights

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import soxr
 
-from phonoflu.acoustics.alignment_network import CLIP, STEP, THIRDS, features
+from phonoflu.acoustics.alignment_network import STEP, THIRDS, features
 from phonoflu.acoustics.audio import RATE
 from phonoflu.networks.encoder import WHISPER_TINY
 from phonoflu.networks.encoder_input import SPEECH_RMS, speech_gain
+from phonoflu.networks.heads import CLIP
 from recipes.degrade import add_noise, coloured_noise, random_channel
 from recipes.nuclei.sources import Utterance
 from recipes.sounds import faded, pause_noise

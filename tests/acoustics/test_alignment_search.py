@@ -15,7 +15,7 @@ from phonoflu.text.words import Token
 SAID = {
     "we": "W IY", "went": "W EH N T", "to": "T UW", "the": "DH AH", "shop": "SH AA P", "sho-": "SH AA", "uh": "AH AH",
     "yesterday": "Y EH S T ER D EY", "morning": "M AO R N IH NG", "favourite": "F EY V R IH T", "food": "F UW D",
-    "is": "IH Z", "rice": "R AY S", "with": "W IH DH", "chicken": "CH IH K AH N", "what": "W AH T", "your": "Y AO R",
+    "is": "IH Z", "rice": "R AY S", "with": "W IH DH", "chicken": "CH IH K IH N", "what": "W AH T", "your": "Y AO R",
     "twenty": "T W EH N T IY", "sixteen": "S IH K S T IY N", "in": "IH N", "paid": "P EY D", "i": "AY",
     "thirteen": "TH ER T IY N", "pounds": "P AW N D Z", "because": "B IH K AH Z", "children": "CH IH L D R AH N",
     "like": "L AY K", "music": "M Y UW Z IH K", "very": "V EH R IY", "much": "M AH CH",

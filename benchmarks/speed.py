@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 from threadpoolctl import threadpool_limits
@@ -20,9 +21,11 @@ from benchmarks.baseline import baseline_seconds
 from benchmarks.common import cpu_seconds, print_markdown
 from benchmarks.material import write_recordings
 from phonoflu.api.demo import DATA
+from phonoflu.pipeline.presets import PRESETS
 from phonoflu.plugin.install import install_plugin
 
 COMMAND = (sys.executable, "-m", "phonoflu")
+CHOSEN = ("--set", "turns.measured=most")  # the material has several voices
 
 
 def wall_seconds(*call: object) -> float:
@@ -53,11 +56,24 @@ def cpu(scratch: Path) -> None:
     print_markdown(["Audio", "Rate", "Baseline", "default", "Speed", "dejong2021", "Speed"], rows)
 
 
+def voices(scratch: Path) -> None:
+    """What the stages noises and turns add to the default analysis at 48 kHz."""
+    full, rows = PRESETS["default"], []
+    bare = full._replace(stages=tuple(stage for stage in full.stages if stage not in ("noises", "turns")))
+    for count, seconds in ((1, 300), (30, 5)):
+        folder, times = write_recordings(scratch / str(seconds), count, seconds, 48_000), []
+        for preset in (bare, full):
+            with patch.dict(PRESETS, default=preset), threadpool_limits(1):
+                times.append(cpu_seconds(partial(phonoflu.analyze, folder, jobs=0)) / (count * seconds / 60))
+        rows.append([f"{count} × {seconds} s", *(f"{each:.2f}" for each in times), f"{times[1] / times[0] - 1:.0%}"])
+    print_markdown(["Audio", "Without, CPU s a minute", "With", "Added"], rows)
+
+
 def cores(scratch: Path) -> None:
     """Two workers against one, and a run with nothing to do against the first."""
     rows = []
     for count, seconds in ((1000, 5), (16, 300)):
-        analyze = (*COMMAND, "analyze", write_recordings(scratch / str(seconds), count, seconds), "-o")
+        analyze = (*COMMAND, "analyze", write_recordings(scratch / str(seconds), count, seconds), *CHOSEN, "-o")
         one, out = wall_seconds(*analyze, fresh(scratch), "--jobs", 1), fresh(scratch)
         two = wall_seconds(*analyze, out, "--jobs", 2)
         again = min(wall_seconds(*analyze, out) for _ in range(3))
@@ -83,11 +99,13 @@ def latency(scratch: Path) -> None:
 
     ways: dict[str, Callable[[], float]] = {
         "`phonoflu --help`": partial(wall_seconds, *COMMAND, "--help"),
-        "`phonoflu analyze`": lambda: wall_seconds(*COMMAND, "analyze", audio, "-o", fresh(scratch)),
+        "`phonoflu analyze`": lambda: wall_seconds(*COMMAND, "analyze", audio, *CHOSEN, "-o", fresh(scratch)),
         "`phonoflu.analyze`, after its first call": in_python,
     }
     if shutil.which("make"):
-        ways["`make measures`"] = lambda: wall_seconds(*make, f"INPUT={audio}", f"OUT={fresh(scratch)}")
+        ways["`make measures`"] = lambda: wall_seconds(
+            *make, f"INPUT={audio}", f"OUT={fresh(scratch)}", f"ARGS={' '.join(CHOSEN)}"
+        )
     if shutil.which("praat"):
         button = install_plugin(scratch).folders[0] / "scripts" / "analyse_now.praat"
         (scratch / "press.praat").write_text(f'Read from file: "{audio}"\nrunScript: "{button}"\n', encoding="utf-8")
@@ -103,7 +121,7 @@ def memory(scratch: Path, cases: tuple[tuple[int, int, str], ...] = ((1, 2, "def
         folder = write_recordings(fresh(scratch) / "in", 1, hours * 3600, 48_000, channels)
         start, peak = time.perf_counter(), 0
         run = psutil.Popen(
-            [*COMMAND, "analyze", folder, "-o", fresh(scratch), "--preset", preset], stdout=subprocess.DEVNULL
+            [*COMMAND, "analyze", folder, *CHOSEN, "-o", fresh(scratch), "--preset", preset], stdout=subprocess.DEVNULL
         )
         while run.poll() is None:
             with suppress(psutil.Error):
@@ -116,7 +134,7 @@ def memory(scratch: Path, cases: tuple[tuple[int, int, str], ...] = ((1, 2, "def
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    **{part.__name__: part for part in (cpu, cores, latency, memory)},
+    **{part.__name__: part for part in (cpu, voices, cores, latency, memory)},
     "hours": partial(memory, cases=((1, 1, "default"), (10, 1, "default"), (1, 1, "dejong2021"))),
 }
 

@@ -50,10 +50,10 @@ class Speech(NamedTuple):
         """The parts joined and taken for one voice, with the default preset's tiers."""
         audio = Audio.from_samples(np.concatenate(parts))
         tiers = analyze_audio(audio, stages=["phrases", "nuclei", "filled_pauses"])[0]
-        phrases, fillers = tiers["phrases"], tiers["filled_pauses"]
+        phrases, nuclei, fillers = tiers["phrases"], tiers["nuclei"], tiers["filled_pauses"]
         assert isinstance(phrases, IntervalTier)
         assert isinstance(fillers, IntervalTier)
-        assert isinstance(nuclei := tiers["nuclei"], PointTier)
+        assert isinstance(nuclei, PointTier)
         speech = with_syllables([phrase._replace(label="") for phrase in phrases.labelled], nuclei)
         return cls(audio, speech, fillers.labelled)
 

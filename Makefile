@@ -71,6 +71,11 @@ reproduce-%: .venv/installed-train
 
 models: model-nuclei model-speakers model-noises model-fillers model-scorer ## Retrain the shipped models (needs PHONOFLU_CORPORA); model-NAME for one
 
+# Only the teacher's weights are read, and its own dependencies would need a compiler.
+model-speakers: .venv/installed-retrain
+	$(BIN)/python -m pip install --quiet --no-deps resemblyzer==0.1.4
+	$(BIN)/python -m recipes.speakers
+
 model-%: .venv/installed-retrain
 	$(BIN)/python -m recipes.$*
 

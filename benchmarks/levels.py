@@ -1,4 +1,4 @@
-"""How far a loud sound beside the speech, or a voice that fades, changes the counts of the default preset."""
+"""How far a loud sound or a fade changes the default counts, and whether the two kinds of pause agree."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -7,6 +7,7 @@ import numpy as np
 from benchmarks.common import corpus, print_markdown
 from benchmarks.known_pauses import joined_sentences
 from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.annotation.spans import gaps
 from phonoflu.stages.nuclei_network import find_nuclei
 from phonoflu.stages.phrases_adaptive import find_phrases
 from phonoflu.stages.pseudo_syllables import find_in_phrases
@@ -68,6 +69,20 @@ def material() -> dict[str, list[np.ndarray]]:
     return {"timit_sample": natives, "parlaspeech": [np.concatenate([s / s.std() for s in parts]) for parts in sounds]}
 
 
+def pauses_kept() -> tuple[int, int]:
+    """The silent pauses of avalinguo, and those of them that lie within a pause between pseudo-syllables."""
+    pauses = kept = 0
+    for recording in corpus("avalinguo"):
+        audio = Audio.from_file(recording.audio)
+        phrases = find_phrases(audio)
+        units = find_in_phrases(audio, find_segments(audio), phrases).items
+        silences = gaps(unit for unit in units if unit.label == "ps")
+        for pause in gaps(phrases.items):
+            pauses += 1
+            kept += any(silence.start <= pause.start and pause.end <= silence.end for silence in silences)
+    return pauses, kept
+
+
 def main() -> None:
     rows = [
         [name, change, *(f"{found.mean():+.1%} ({np.abs(found).max():.0%})" for found in relative.T)]
@@ -75,6 +90,7 @@ def main() -> None:
         for change, relative in changes(recordings)
     ]
     print_markdown(["Speech", "Change", "Syllables", "Pseudo-syllables"], rows)
+    print("Of {} silent pauses in avalinguo, {} lie within a pause between pseudo-syllables.".format(*pauses_kept()))
 
 
 if __name__ == "__main__":

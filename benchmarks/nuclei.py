@@ -71,7 +71,8 @@ def learner_rows() -> Iterator[list[object]]:
             errors = (len(nucleus_times(samples, preset)) / syllables - 1 for preset in PRESETS)
             rows.append([float(recording.columns["age"]), float(recording.columns["fluency"]), *errors])
     age, fluency, default, published = np.array(rows).T
-    groups = {"all": age > 0, "children": age < ADULT_AGE, "adults": age >= ADULT_AGE, "fluency up to 6": fluency <= 6}
+    groups = {"all": age > 0, "children": age < ADULT_AGE, "adults": age >= ADULT_AGE}
+    groups |= {"fluency 8 or more": fluency >= 8, "fluency up to 6": fluency <= 6}
     for name, chosen in groups.items():
         yield [name, chosen.sum(), *_mean_errors(default[chosen]), *_mean_errors(published[chosen])]
 

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from benchmarks.common import print_markdown, run_stage
+from benchmarks.common import corpus, print_markdown, reference, run_stage
 from benchmarks.known_pauses import CONDITIONS, Joined, joined_sentences
+from phonoflu.acoustics.audio import Audio
 from phonoflu.agreement.matching import match_overlap
 from phonoflu.annotation.spans import gaps
+from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import IntervalTier
+from phonoflu.stages.phrases_adaptive import find_phrases
 
 LENGTH_TOLERANCE = 0.15
 GAIN = 0.03
@@ -33,6 +36,16 @@ def degraded(recordings: Sequence[Joined], condition: str) -> list[Joined]:
     return [Joined(CONDITIONS[condition](recording, rng), recording.gaps) for recording in recordings]
 
 
+def wordless_phrases() -> tuple[int, int]:
+    """The phrases of a meeting's opening with heavy breathing, and those of them in which nobody says a word."""
+    [recording] = (r for r in corpus("english_fillers") if "EN2002b" in r.id)
+    assert recording.textgrid
+    speakers = (tier.name for tier in read_textgrid(recording.textgrid).tiers if tier.name.startswith("words"))
+    words = [word for name in speakers for word in reference(recording, name)]
+    phrases = find_phrases(Audio.from_file(recording.audio)).items
+    return len(phrases), sum(all(phrase.overlap(word) <= 0 for word in words) for phrase in phrases)
+
+
 def main() -> None:
     clean = list(joined_sentences())
     count = sum(len(recording.gaps) for recording in clean)
@@ -43,6 +56,7 @@ def main() -> None:
         rows.append([condition, right, extra, f"{error:+.0%}", old_right, f"{old_error:+.0%}"])
     header = ["Condition", f"Right, of {count}", "Other pauses", "Pause time", "`dejong2021`: right", "pause time"]
     print_markdown(header, rows)
+    print("EN2002b has {} phrases, and {} of them have no word.".format(*wordless_phrases()))
 
 
 if __name__ == "__main__":

@@ -32,12 +32,36 @@ def pause_noise(rng: np.random.Generator) -> np.ndarray:
     return sound / np.sqrt(np.mean(sound**2)) * 10 ** (rng.uniform(lowest_db, highest_db) / 20)
 
 
+def chime(rng: np.random.Generator) -> np.ndarray:
+    """One to four struck notes, as of a bell or a piano, that ring out."""
+    times, hertz = np.arange(int(RATE * rng.uniform(0.4, 2))) / RATE, 130 * 12 ** rng.random()
+    partials = np.arange(1, 9) * np.exp(rng.normal(0, rng.choice([0, 0.15]), 8))
+    heights, decay = rng.random(8) ** 2 / np.arange(1, 9) ** rng.uniform(0, 2), rng.uniform(1, 8)
+    sound = np.zeros(len(times))
+    for start in (0, *rng.integers(len(times) * 3 // 4, size=rng.integers(4))):
+        tones = hertz * 2 ** (rng.integers(-5, 8) / 12) * partials
+        ringing = np.sin(2 * np.pi * np.outer(times, tones)) * np.exp(-decay * np.outer(times, partials**0.5))
+        sound[start:] += (ringing @ (heights * (tones < RATE / 2)))[: len(times) - start]
+    return faded(sound, rng.uniform(0.0005, 0.01), rng.uniform(0.005, 0.2))
+
+
 def breath(rng: np.random.Generator) -> np.ndarray:
     """Noise through four wide formants."""
     noise = rng.standard_normal(int(RATE * rng.uniform(0.2, 0.6)))
     formants = ((400, 1000), (1300, 2000), (2300, 3200), (3500, 4800))
     parts = (resonate(noise, rng.uniform(*hertz), rng.uniform(150, 600)) for hertz in formants)
     return _tapered(np.sum([part / part.std() * rng.random() for part in parts], axis=0), rng.uniform(0.05, 0.3))
+
+
+def blow(rng: np.random.Generator) -> np.ndarray:
+    """A breath that hits the microphone: a gusty rumble, with some of the breath's own sound."""
+    length = int(RATE * rng.uniform(0.3, 1.4))
+    low = signal.butter(rng.integers(1, 4), 100 * 12 ** rng.random(), fs=RATE, output="sos")
+    rumble = signal.sosfilt(low, coloured_noise(length, rng.uniform(0, 2), rng))
+    hiss = np.resize(breath(rng), length)
+    sound = rumble / rumble.std() + hiss / hiss.std() * rng.random() ** 3
+    gusts = np.exp(rng.uniform(0, 0.6) * wander(length, rng.uniform(3, 30), rng))
+    return faded(sound * gusts, rng.uniform(0.02, 0.4), rng.uniform(0.05, 0.6))
 
 
 def _click(rng: np.random.Generator) -> np.ndarray:

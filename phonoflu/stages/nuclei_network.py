@@ -1,5 +1,7 @@
-"""The default `nuclei` tier: a point for each peak in a network's probability of a vowel."""
+"""The default `nuclei` tier: a point for each syllable that a network counts under a peak in its vowel probability."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
@@ -7,8 +9,8 @@ import numpy as np
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.bands import FRAMES_PER_S, frames_of, frames_start, recording_bands
 from phonoflu.acoustics.levels import recording_levels
-from phonoflu.acoustics.sequences import summits, windows
-from phonoflu.acoustics.vowel_network import frame_probabilities
+from phonoflu.acoustics.sequences import valleys, windows
+from phonoflu.acoustics.vowel_network import Probabilities, frame_probabilities
 from phonoflu.annotation.spans import containing, within
 from phonoflu.annotation.tiers import IntervalTier, PointTier, numbered_points
 from phonoflu.stages.ranges import Range
@@ -19,6 +21,16 @@ CEILING = 0.8
 """A dip that stays above this probability lies within one vowel."""
 CORE = 0.85
 """A vowel's core is where the probability is at least this share of its peak."""
+SPEECH = 0.35
+"""Shares count only above this probability of speech, or they would add up over a long pause."""
+PACE_FRAMES, PACES = 151, (2.7, 4.8)
+"""Slow and fast speech, in syllables a second over 1.5 s. In fast speech, more doubtful syllables are real."""
+MARGINS = (0.45, 0.03)
+"""At those paces, a peak's share of a syllable must be this far above the threshold."""
+ROUNDING = 0.55
+"""Vowels that run together get too small a share, so 1.45 syllables are already two."""
+FULL_VOWEL, APART = 10, 0.3
+"""A peak that sums to this many frames of vowel, between valleys this low, has a nucleus whatever its share."""
 
 
 def find_nuclei(
@@ -30,19 +42,17 @@ def find_nuclei(
     dip: Annotated[float, Range(0.01, 0.99)] = 0.08,
     model: str = "nuclei",
 ) -> PointTier:
-    """Number the syllable nuclei within the phrases, each at its vowel's loudest moment. A filled pause has one.
+    """Number the syllable nuclei within the phrases, each within its vowel. A filled pause has exactly one.
 
-    threshold: the probability of a vowel that a nucleus must reach.
-    dip: how far that probability must fall between two nuclei; more merges vowels that follow each other.
+    threshold: how clearly a peak must be a syllable; a lower one finds more reduced vowels, and more false ones.
+    dip: how far the probability of a vowel must fall between two peaks.
     model: the network's name or file.
     """
     if not recording_bands(audio).any():
         return PointTier("nuclei")
     speech, power = phrases.labelled, recording_levels(audio).power
-    vowel = np.minimum(windows(frame_probabilities(audio, model).vowel, len(SMOOTHING)) @ SMOOTHING, CEILING)
     is_nucleus = np.zeros(len(power), bool)
-    for first, end in summits(vowel, threshold, dip, CORE):
-        is_nucleus[first + np.argmax(power[first:end])] = True
+    is_nucleus[list(_nucleus_frames(frame_probabilities(audio, model), power, threshold, dip))] = True
     for filler in filled_pauses.labelled if filled_pauses else ():
         spoken = [at for part in within(speech, filler) for at in range(len(power))[frames_of(audio, part)]]
         if spoken:
@@ -50,3 +60,29 @@ def find_nuclei(
             is_nucleus[spoken], is_nucleus[chosen] = False, True
     times = (frames_start(audio) + (np.flatnonzero(is_nucleus) + 0.5) / FRAMES_PER_S).tolist()
     return PointTier("nuclei", numbered_points(time for time in times if containing(speech, time)))
+
+
+def _nucleus_frames(heard: Probabilities, power: np.ndarray, threshold: float, dip: float) -> Iterator[int]:
+    """Vowels that run together make one peak with several syllables; a consonant's release makes one with none."""
+    vowel = np.minimum(windows(heard.vowel, len(SMOOTHING)) @ SMOOTHING, CEILING)
+    vowel[[0, -1]] = 0
+    shares = None if heard.syllables is None else heard.syllables * (heard.speech > SPEECH)
+    for first, end in pairwise([0, *valleys(vowel, dip), len(vowel)]):
+        hill = vowel[first:end]
+        count = int(hill.max() >= threshold) if shares is None else _syllable_count(hill, first, shares, threshold)
+        if count == 1:
+            core = first + np.flatnonzero(hill >= CORE * hill.max())
+            yield core[0] + np.argmax(power[core[0] : core[-1] + 1])
+        elif count and shares is not None:
+            so_far = shares[first:end].cumsum()
+            yield from first + np.searchsorted(so_far, (np.arange(count) + 0.5) / count * so_far[-1])
+
+
+def _syllable_count(hill: np.ndarray, first: int, shares: np.ndarray, threshold: float) -> int:
+    """For the peak in the probability of a vowel that starts at frame `first`."""
+    top, total = first + int(hill.argmax()), shares[first : first + len(hill)].sum()
+    pace = shares[max(top - PACE_FRAMES // 2, 0) : top + PACE_FRAMES // 2 + 1].mean() * FRAMES_PER_S
+    is_full = hill.sum() >= FULL_VOWEL and max(hill[0], hill[-1]) < APART and hill.max() >= threshold
+    if not is_full and total < threshold + np.interp(pace, PACES, MARGINS):
+        return 0
+    return max(int(total + ROUNDING), 1)

@@ -11,7 +11,7 @@ STAGE = Stage(
     {
         "adaptive": Method(
             phrases_adaptive.find_phrases,
-            version=2,
+            version=3,
             description="Speech was told from silence by its level above each recording's noise floor, and by a "
             "small neural network",
             uses=("noises", "turns"),

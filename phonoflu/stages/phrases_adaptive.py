@@ -19,6 +19,8 @@ from phonoflu.stages.ranges import Range
 MIN_CLEAR_FRAMES = 5
 """A stretch of speech has at least 50 ms that pass every test."""
 SURE, SURE_VOWEL = 0.8, 0.5
+CLOSURE = 0.06
+"""Seconds of silence within one sound: the "s" of "stop" may be doubtful alone, but not with its vowel."""
 EDGE_DB = 35
 """A stretch's edges are no further than this below its loudest moment."""
 BACKGROUND, QUIET_FRAMES = 1.7, 19
@@ -49,7 +51,8 @@ def find_phrases(
     if not recording_bands(audio).any():
         return IntervalTier("phrases")
     levels, speech = recording_levels(audio), _speech_probability(audio, model)
-    sounds = [frame_span(audio, *run) for run in true_runs(speech > threshold).tolist()]
+    runs = (frame_span(audio, *run) for run in true_runs(speech > threshold).tolist())
+    sounds = bridged(runs, min(CLOSURE, min_pause))
     parts = floors(Interval(audio.start, audio.end), sounds, turns, noises)
     is_clear = (speech > SURE) & (levels.over_floor > 10 ** (above_noise_db / 10))
     is_vowel = is_clear & (frame_probabilities(audio, model).vowel > SURE_VOWEL)

@@ -57,7 +57,8 @@ def find_in_phrases(
             held = held_amplitudes(audio, slice(spans[0, 0], spans[-1, 1]))
             frames = ((spans.mean(axis=1) - spans[0, 0]) // STEP).astype(int)
             robust = local_level(held).take(frames, mode="clip") if peak == "robust" else None
-            units += _units(audio, parts, robust, silence, valley_db)
+            # A very short word may look like a knock, but a phrase is speech.
+            units += _units(audio, parts, robust, silence, valley_db) or _units(audio, parts, None, silence, valley_db)
     return _with_breaks(units, min_break)
 
 
@@ -127,7 +128,7 @@ STAGE = Stage(
     {
         "phrases": Method(
             find_in_phrases,
-            version=1,
+            version=2,
             description="The segments within each phrase were grouped into pseudo-syllables, by that phrase's level, "
             "with silent breaks between them (after Kondo et al., 2020)",
             needs=("segments", "phrases"),

@@ -1,23 +1,29 @@
 """Fitting the network with PyTorch. `phonoflu.acoustics.vowel_network` runs the same arithmetic without it."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
-from phonoflu.acoustics.vowel_network import DILATIONS, FIRST_TAPS
-from recipes.nuclei.alignment import PHONES
-from recipes.nuclei.targets import PHONE, UNKNOWN, Piece
+from phonoflu.acoustics.bands import band_power
+from phonoflu.acoustics.levels import frame_levels
+from phonoflu.acoustics.vowel_network import KIND, network_input
+from phonoflu.networks.model_file import ModelFile
+from recipes.nuclei.alignment import PHONES, SILENCE
+from recipes.nuclei.targets import PHONE, SPEECH, SYLLABLES, UNKNOWN, Piece, no_speech, retimed, with_speech_marked
 
-WIDTH = 80
-BATCH, CROP = 12, 300  # crops, and frames in each
+WIDTH, FIRST_TAPS = 80, 5
+DILATIONS = (1, 2, 4, 8, 16, 1, 27, 6)
+BATCH, CROP = 10, 360  # crops, and frames in each
 RATE, WARM_UP, WEIGHT_DECAY = 6e-3, 100, 0.05
-LOSS_WEIGHTS = (1.0, 0.5, 0.15)
-"""For the vowel, the speech and the phone. Naming the phone is only an exercise, which helps with the other two."""
-SLOWEST, FASTEST = 0.75, 1.45
+LOSS_WEIGHTS = (0.7, 0.5, 1.5, 0.15)
+"""For the vowel, speech, syllables and phone. Naming the phone is only an exercise, which helps with the others."""
+COUNT_FRAMES, COUNT_WEIGHT = (30, 90), 0.25
+"""The syllables must also add up within windows of these lengths, which forgives an aligner's misplaced vowel."""
+SLOWEST, FASTEST = 0.85, 1.22
 
 
 class Layer(nn.Module):
@@ -50,30 +56,67 @@ class Network(nn.Module):
         for name, layer in self.layers.items():
             self.add_module(name, layer)
         self.decide = nn.Linear(WIDTH, PHONE + len(PHONES))
+        self.decide.bias.data[SYLLABLES] = -3.5  # about three a second
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        """From crops x frames x inputs to crops x frames x (vowel, speech, each phone)."""
+        """From crops x frames x inputs to crops x frames x (vowel, speech, syllables, each phone)."""
         first, *others = self.layers.values()
         hidden = first(features[:, None].permute(0, 3, 1, 2))
         for layer in others:
             hidden = hidden + layer(hidden)
         return self.decide(hidden[:, :, 0].transpose(1, 2))
 
-    def arrays(self) -> dict[str, np.ndarray]:
-        """The weights for `log_odds`."""
+    def label(self, samples: np.ndarray) -> Piece:
+        """Targets for speech without a text: what the network makes of it when nothing is in the way."""
+        power = band_power(samples)
+        with torch.no_grad():
+            scores = self(torch.from_numpy(network_input(power, frame_levels(power).speech))[None])[0]
+        scores[:, PHONE + SILENCE] = -torch.inf
+        piece = no_speech(samples.astype(np.float16))
+        piece.targets[:, :PHONE] = scores[:, :PHONE].sigmoid()
+        piece.targets[:, PHONE] = scores[:, PHONE:].argmax(dim=1)
+        piece.targets[piece.targets[:, SPEECH] < 0.5] = 0, 0, 0, SILENCE
+        return with_speech_marked(piece)
+
+    def as_model(self, data: str) -> ModelFile:
+        """Without the outputs for the phones. `data` says what it was trained on."""
         weights = {"decide.weight": self.decide.weight[:PHONE].T[None], "decide.bias": self.decide.bias[:PHONE]}
         for name, layer in self.layers.items():
             weights[f"{name}.weight"], weights[f"{name}.bias"] = layer.folded()
-        return {name: np.ascontiguousarray(weight.detach().numpy()) for name, weight in weights.items()}
+        arrays = {name: np.ascontiguousarray(weight.detach().numpy()) for name, weight in weights.items()}
+        return ModelFile(KIND, {"data": data, "dilations": DILATIONS}, arrays)
 
 
-def fit(scenes: Iterable[Piece], describe: Callable[[np.ndarray], np.ndarray], steps: int, seed: int = 0) -> Network:
-    """Train on random crops of the scenes, each at another tempo. `describe` gives the input for a scene's samples."""
-    described = ((describe(samples).astype(np.float16), wanted.astype(np.float16)) for samples, wanted in scenes)
-    inputs, targets = (torch.from_numpy(np.concatenate(parts)) for parts in zip(*described, strict=True))
+class Examples(NamedTuple):
+    """The scenes' frames, end to end."""
+
+    inputs: np.ndarray
+    targets: np.ndarray
+
+    @classmethod
+    def of(cls, scenes: Iterable[Piece], describe: Callable[[np.ndarray], np.ndarray]) -> "Examples":
+        """`describe` gives the input for a scene's samples."""
+        described = ((describe(samples).astype(np.float16), wanted.astype(np.float16)) for samples, wanted in scenes)
+        return cls(*map(np.concatenate, zip(*described, strict=True)))
+
+    def joined(self, other: "Examples") -> "Examples":
+        return Examples(*map(np.concatenate, zip(self, other, strict=True)))
+
+    def crop(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """`CROP` frames from anywhere, at another tempo."""
+        length = round(CROP * np.exp(rng.uniform(np.log(SLOWEST), np.log(FASTEST))))
+        first = rng.integers(1, len(self.inputs) - length - 1)
+        before, part = np.divmod((np.arange(CROP) + 0.5) * length / CROP + 0.5, 1)
+        frames, at = torch.from_numpy(self.inputs[first - 1 : first + length + 1]).float(), before.astype(int)
+        inputs = torch.lerp(frames[at], frames[at + 1], torch.from_numpy(part).float()[:, None])
+        return inputs.numpy(), retimed(self.targets[first : first + length].astype(np.float32), CROP)
+
+
+def fit(examples: Examples, steps: int, start: Network | None = None, seed: int = 0) -> Network:
+    """Train a new network, or go on with `start`."""
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    network = Network(inputs.shape[1])
+    network = (start or Network(examples.inputs.shape[1])).train()
     matrices = [layer.weight for layer in network.layers.values()]
     others = [weight for weight in network.parameters() if all(weight is not matrix for matrix in matrices)]
     optimisers = (
@@ -81,30 +124,27 @@ def fit(scenes: Iterable[Piece], describe: Callable[[np.ndarray], np.ndarray], s
         torch.optim.AdamW(others, weight_decay=0, fused=True),
     )
     for step in range(steps):
-        places = _crop_places(len(inputs), rng)
-        before, part = places.long(), (places % 1).float()[..., None]
-        features = torch.lerp(inputs[before].float(), inputs[before + 1].float(), part)
+        crops = zip(*(examples.crop(rng) for _ in range(BATCH)), strict=True)
+        inputs, targets = (torch.from_numpy(np.stack(part)) for part in crops)
         with torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16"))):
-            scores = network(features)
+            scores = network(inputs)
         network.zero_grad()
-        _loss(scores.float(), targets[places.round().long()].float()).backward()
+        _loss(scores.float(), targets).backward()
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / WARM_UP, 1 - step / steps)
             optimiser.step()
     return network.eval()
 
 
-def _crop_places(frames: int, rng: np.random.Generator) -> torch.Tensor:
-    """For each crop's frames, the place in the scenes that it is read from."""
-    offsets = np.exp(rng.uniform(np.log(SLOWEST), np.log(FASTEST), (BATCH, 1))) * np.arange(CROP)
-    return torch.from_numpy(rng.uniform(0, frames - 2 - offsets[:, -1:]) + offsets)
-
-
 def _loss(scores: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     wanted = targets[..., :PHONE]
-    weights = (wanted != UNKNOWN) * torch.tensor(LOSS_WEIGHTS[:PHONE])
+    known = wanted != UNKNOWN
+    weights = known * torch.tensor(LOSS_WEIGHTS[:PHONE])
     binary = functional.binary_cross_entropy_with_logits(scores[..., :PHONE], wanted, weights, reduction="sum")
     phones = functional.cross_entropy(
         scores[..., PHONE:].flatten(0, 1), targets[..., PHONE].flatten().long(), ignore_index=UNKNOWN, reduction="sum"
     )
-    return (binary + LOSS_WEIGHTS[PHONE] * phones) / (BATCH * CROP)
+    surplus = ((scores[..., SYLLABLES].sigmoid() - wanted[..., SYLLABLES]) * known[..., SYLLABLES])[:, None]
+    windows = (torch.hann_window(frames, periodic=False)[None, None] for frames in COUNT_FRAMES)
+    counts = sum(functional.conv1d(surplus, window, stride=4).square().mean() for window in windows)
+    return (binary + LOSS_WEIGHTS[PHONE] * phones) / (BATCH * CROP) + COUNT_WEIGHT * counts

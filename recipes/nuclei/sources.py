@@ -1,5 +1,6 @@
 """The speech that the network learns from, with model-made phone labels. Each source is cached on disk."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import cycle
 from pathlib import Path
@@ -39,6 +40,11 @@ def cached(path: Path, make: Callable[[], Iterable[Utterance]]) -> list[Utteranc
         return list(map(Utterance, *parts))
 
 
+def held_out(utterances: Iterable[Utterance], every: int) -> list[str]:
+    """One speaker in `every`."""
+    return sorted({utterance.speaker for utterance in utterances})[::every]
+
+
 def learners(manifests: Path) -> Iterator[Utterance]:
     """Children and adults reading L2 English: the train split of speechocean762."""
     for recording in training_sentences(manifests):
@@ -46,6 +52,23 @@ def learners(manifests: Path) -> Iterator[Utterance]:
             samples = Audio.from_file(recording.audio).samples
             if (phones := align_phones(samples, recording.columns["text"])) is not None:
                 yield Utterance(samples, phones, recording.columns["speaker"])
+
+
+def callers(manifests: Path) -> Iterator[Utterance]:
+    """Adults, most of them native, improvising English on the telephone."""
+    for recording in find_recordings([manifests / "phone_sentences.toml"]):
+        if text := spoken_words(recording.columns["verbatim"]):
+            samples = Audio.from_file(recording.audio).samples
+            if (phones := align_phones(samples, text)) is not None:
+                yield Utterance(samples, phones, recording.columns["speaker"])
+
+
+def spoken_words(verbatim: str) -> str:
+    """The words of a transcript of phone_sentences; none if it has doubt, a broken-off word or other people's talk."""
+    if re.search(r"\(\(|[*<]|-(\s|$)|talk[^\[]*\]|voice[^\[]*\]", verbatim.lower()):
+        return ""
+    words = " ".join(re.findall(r"[a-z0-9']+", re.sub(r"\{.*?\}|\[.*?\]", " ", verbatim.lower())))
+    return words.replace("thinkengine", "think engine").replace("onword", "onward")
 
 
 def synthesised(manifests: Path) -> Iterator[Utterance]:

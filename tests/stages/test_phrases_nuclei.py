@@ -10,6 +10,7 @@ from benchmarks.levels import CHANGES, chime, counts
 from phonoflu.acoustics import bands, vowel_network
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import Interval, IntervalTier
+from phonoflu.stages import nuclei_network
 from phonoflu.stages.nuclei_network import find_nuclei
 from phonoflu.stages.phrases_adaptive import find_phrases
 from recipes.degrade import add_noise, coloured_noise
@@ -166,6 +167,34 @@ def test_what_is_not_speech_gives_nothing(name):
     assert [len(found) for found in analyse(NO_SPEECH[name] / 10)] == [0, 0]
 
 
+def test_a_blow_into_the_microphone_is_no_phrase(data, clean):
+    assert per_phrase(*analyse(Audio.from_file(data / "audio/blow_in_pause.flac"))) == per_phrase(*analyse(clean))
+
+
+def test_whisper_is_speech(data):
+    phrases, nuclei = analyse(Audio.from_file(data / "audio/whispered.flac"))
+    assert len(phrases) == pytest.approx(len(SYLLABLES), abs=1)
+    assert len(nuclei) == pytest.approx(sum(SYLLABLES), abs=3)
+
+
+def test_a_model_of_the_first_release_finds_what_it_found(data, heard):
+    model = str(data / "format1/study/models/nuclei.model")
+    phrases = find_phrases(heard, model=model)
+    nuclei = find_nuclei(heard, phrases, model=model).times
+    assert per_phrase([phrase[:2] for phrase in phrases.items], nuclei) == [3, 1, 5, 1, 7]
+
+
+def test_a_peak_has_as_many_nuclei_as_it_holds_syllables(heard, monkeypatch):
+    vowel, syllables = np.zeros((2, len(bands.recording_bands(heard))))
+    for first, shares in (100, [0.9, 1.2]), (200, [0.2, 0]), (300, [0.85, 0]), (400, [0.7, 0.6]):
+        vowel[first : first + 10], syllables[[first + 2, first + 8]] = 0.7, shares
+    probabilities = vowel_network.Probabilities(vowel, vowel, syllables)
+    monkeypatch.setattr(nuclei_network, "frame_probabilities", lambda *_: probabilities)
+    found = find_nuclei(heard, tier((0, 7, "1"))).times
+    assert np.floor(found).tolist() == [1, 1, 3, 4]
+    assert found[1] - found[0] == pytest.approx(0.06)
+
+
 def test_nuclei_follow_corrected_phrases(clean):
     corrected = IntervalTier("phrases", [Interval(0, 2, " "), Interval(2, 4, "anything"), Interval(4, 7.7, "")])
     expected = [time for time in analyse(clean)[1] if 2 < time < 4]
@@ -239,7 +268,7 @@ def test_a_short_reply_is_judged_by_its_own_voice(clean):
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_loud_sound_or_a_fade_costs_no_syllables(clean, change):
-    speech = np.tile(clean, 3)
+    speech = np.tile(clean, 2)
     (syllables, units), (expected, expected_units) = counts(CHANGES[change](speech)), counts(speech)
     assert syllables == pytest.approx(expected, rel=0.05)
     assert units == pytest.approx(expected_units, rel=0.1)

@@ -107,3 +107,8 @@ def test_a_soft_phrase_has_the_units_that_it_would_have_loud(data):
 @pytest.mark.parametrize("span", [(0.2, 0.201), (0, 1), (0.9, 5), (3, 4)])
 def test_a_phrase_over_digital_silence_has_no_unit(span):
     assert in_phrases(np.zeros(RATE), IntervalTier("phrases", [Interval(*span, "1")])) == []
+
+
+def test_a_phrase_as_short_as_a_knock_has_a_unit():
+    burst = np.pad(np.sin(np.arange(RATE // 10) / 5) * np.logspace(0, -3, RATE // 10), RATE)
+    assert len(in_phrases(burst, IntervalTier("phrases", [Interval(0.95, 1.2, "1")]))) == 1

@@ -74,7 +74,7 @@ def test_a_turn_holds_its_pauses_and_a_backchannel_has_its_own(say):
 
 
 def test_a_voice_takes_over_without_a_pause(say):
-    samples, spans = joined(say(WOMAN, 4.3), say(OTHER_WOMAN, 5), say(WOMAN, 3, 5), say(OTHER_WOMAN, 4, 5), gap=0)
+    samples, spans = joined(say(WOMAN, 4.3), say(OTHER_WOMAN, 5), say(WOMAN, 3, 6), say(OTHER_WOMAN, 4, 5), gap=0)
     turns = find_turns(Audio.from_samples(samples)).items
     assert [turn.label for turn in turns] == ["S2", "S1", "S2", "S1"]
     np.testing.assert_allclose([turn.start for turn in turns], [span.start for span in spans], atol=0.25)

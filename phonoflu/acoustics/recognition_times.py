@@ -17,7 +17,7 @@ def place_words(attention: np.ndarray, pieces: np.ndarray) -> list[tuple[int, in
     words, frames = attention.shape
     total = attention.sum(axis=0) + IDLE
     idle = np.concatenate([[0], np.cumsum(np.log(IDLE / total + FLOOR))])
-    starts = np.flatnonzero(np.diff(pieces, prepend=-1))
+    starts: list[int] = np.flatnonzero(np.diff(pieces, prepend=-1)).tolist()
     stretches = list(zip(starts, [*starts[1:], frames], strict=True))
     # `best[k, f]` scores the first k words in the first f frames, against those frames without any word.
     best = np.zeros((words + 1, frames + 1))

@@ -8,6 +8,8 @@ import numpy as np
 
 from benchmarks.common import corpus, cpu_seconds, print_markdown, reference, run_stage
 from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.acoustics.recognition import recognise
+from phonoflu.acoustics.recognition_text import HESITATION
 from phonoflu.agreement.matching import Counts, match_overlap
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier
@@ -15,6 +17,7 @@ from phonoflu.corpus.recordings import Recording
 from phonoflu.evaluation.metrics import event_statistics
 from phonoflu.evaluation.uncertainty import bootstrap_counts
 from phonoflu.stages.fillers_encoder import THRESHOLD, accepted, find_filled_pauses
+from phonoflu.stages.phrases_adaptive import find_phrases
 from recipes.degrade import add_noise, coloured_noise, drifting, reverberate, telephone
 from recipes.fillers.english import is_for_training
 
@@ -96,6 +99,18 @@ def rate_row(name: str, recordings: Sequence[Recording]) -> list[str]:
     return [name, f"{minutes:.1f}", str(count), f"{count / minutes:.2f}"]
 
 
+def transcribed_clips() -> Iterator[tuple[Recording, int]]:
+    """Some clips of avalinguo, and the fillers that Whisper-small writes in each. It hears four in a row at a time."""
+    clips = corpus("avalinguo")
+    for first in range(0, len(clips) - 4, 44):
+        parts = [Audio.from_file(clip.audio).samples for clip in clips[first : first + 4]]
+        audio = Audio.from_samples(np.concatenate(parts))
+        words = recognise(audio, [phrase._replace(label="") for phrase in find_phrases(audio).labelled])
+        times = [(word.start + word.end) / 2 for word in words if HESITATION.fullmatch(word.text)]
+        counts, _ = np.histogram(times, np.cumsum([0, *map(len, parts)]) / RATE)
+        yield from zip(clips[first : first + 4], counts.tolist(), strict=True)
+
+
 def cost(samples: np.ndarray, seconds: int) -> str:
     def work() -> None:
         for first in range(0, len(samples), seconds * RATE):
@@ -128,6 +143,10 @@ def main() -> None:
     fluent = [r for r in corpus("speechocean762", split="test") if float(r.columns["fluency"]) >= 8][::10]
     read = {"timit_sample": corpus("timit_sample"), "speechocean762 test, fluency 8 to 10, every tenth": fluent}
     print_markdown(["Speech", "Minutes", "Found", "A minute"], (rate_row(*each) for each in read.items()))
+    clips, written = zip(*transcribed_clips(), strict=True)
+    counts = [len(tier.labelled) for tier in finds(clips)]
+    r = np.corrcoef(counts, written)[0, 1]
+    print(f"avalinguo, {len(clips)} clips: {sum(counts)} found, {sum(written)} written by Whisper-small, r {r:.2f}")
     samples = np.concatenate([Audio.from_file(recording.audio).samples for recording in tests["Serbian"][:20]])
     print(f"CPU seconds a minute: {cost(samples, 5)} in clips of 5 s, {cost(samples, 3600)} in one recording.")
 

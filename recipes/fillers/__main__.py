@@ -13,7 +13,9 @@ from phonoflu.training.fillers.network import fit, joined, new_head
 from recipes.fillers.material import Material
 from recipes.fillers.sources import Sources, seeded
 
-MEMBERS, STEPS = 4, 1500
+MEMBERS, STEPS = 3, 3500
+CAUTION = 0.6
+"""Log-odds taken off. With it F1 is as good on held-out speakers, and fewer drawn-out words count in noisy speech."""
 SHARES = {
     Material.croatian: 3,
     Material.varied_croatian: 4,
@@ -22,6 +24,7 @@ SHARES = {
     Material.fluent: 1,
     Material.drawn_out: 1,
     Material.spliced: 2,
+    Material.halting: 2,
     Material.spoken: 2,
     Material.conversations: 2,
 }
@@ -46,7 +49,8 @@ def main(
             print(f"Encoded {len(recordings)} clips: {speech.__name__}", flush=True)
         every, outputs = [stretch for source in sources for stretch in source], len(CLASSES[KIND]) - 1
         heads = [fit(new_head(every, outputs, n), sources, steps=STEPS, seed=n) for n in range(MEMBERS)]
-    save_head(joined(heads), KIND, {"data": DATA}, output)
+    head = joined(heads)
+    save_head({**head, "decide.bias": head["decide.bias"] - CAUTION}, KIND, {"data": DATA}, output)
     print(f"Wrote {output}")
 
 

@@ -14,7 +14,7 @@ from phonoflu.training.fillers.frames import FILLER, HUM, NONE, UNKNOWN, Targets
 from recipes import degrade
 from recipes.fillers import hesitations as made
 from recipes.fillers.sources import Clip, Sources, cut
-from recipes.fillers.splicing import FILLER_VOWELS, conversation, pick, scene, speakers
+from recipes.fillers.splicing import FILLER_VOWELS, conversation, halting, pick, scene, speakers
 from recipes.fillers.spoken import spoken_scene
 from recipes.nuclei.alignment import PHONES
 from recipes.nuclei.sources import Utterance, training_sentences
@@ -22,7 +22,7 @@ from recipes.nuclei.sources import Utterance, training_sentences
 SPEEDS = (0.85, 1.2)
 FLUENT = 8  # sentences that the experts scored this high have next to no filled pauses
 VOICES = ("john",) * 8 + ("ljspeech",) * 7 + ("cori",)  # which takes several times longer to speak
-LEARNER_SCENES, NATIVE_SCENES, CONVERSATIONS, SPOKEN_SCENES, ROOMS = 900, 150, 400, 480, 250
+LEARNER_SCENES, NATIVE_SCENES, HALTING, CONVERSATIONS, SPOKEN_SCENES, ROOMS = 900, 150, 500, 400, 480, 250
 HEARINGS = 10  # of each real English filler, through different channels
 ALIGNED_WITHIN = 0.06  # seconds
 TARGETS = {"filler": FILLER, "hum": HUM, "hmm": HUM, "uh": FILLER, "um": FILLER, "noise": NONE, "unknown": UNKNOWN}
@@ -78,6 +78,11 @@ class Material:
         cast = [*islice(cycle(self.sources.learner_voices), LEARNER_SCENES)]
         cast += islice(cycle(speakers(self.sources.synthesised)), NATIVE_SCENES)
         return self._varied(scene(speaker, self.sources.donors, self.rng) for speaker in cast)
+
+    def halting(self) -> Examples:
+        voices = [speaker for speaker in self.sources.learner_voices if speaker.short_words]
+        voices += speakers(self.sources.synthesised) * 20
+        return self._varied(halting(pick(voices, self.rng), self.sources.donors, self.rng) for _ in range(HALTING))
 
     def conversations(self) -> Examples:
         voices = self.sources.learner_voices

@@ -6,6 +6,7 @@ pitch, set between pauses and borrowed from other recordings. So the traces of s
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -26,6 +27,11 @@ FILLER_VOWELS = ("AH", "EH", "AE", "AA")
 WORD_VOWELS = ("AY", "OW", "AW", "UW")
 SOFT_ONSETS = ("Y", "W", "N", "M", "L", "R", "DH", "HH", "B", "D")
 SUSTAINABLE = (*VOWELS, "M", "N", "NG", "L", "R")
+SHORT_WORDS = (
+    *("AE N D", "AE N D", "AH N D", "AE N", "EH N", "IH N", "IH N", "AA N", "AY M", "DH AH", "DH AH", "DH IY", "T UW"),
+    *("T AH", "AH V", "OW", "OW", "AY", "S OW", "N OW", "AO R", "F AO R", "Y AO R", "B AH T", "W IH", "IH Z", "W EH L"),
+)
+"""The sounds of words that hesitant speakers draw out, in the proportions in which they are drawn."""
 SHORTEST = RATE * 7 // 100  # samples: less of a sound cannot be drawn out
 SCENE_SECONDS = 7
 OWN_SHARE = 0.55  # of the fillers are made from the speaker's own sounds
@@ -71,6 +77,17 @@ class Speaker:
     @property
     def usable(self) -> bool:
         return bool(self.vowels and self.nasals and self.syllables and np.isfinite(self.pitch))
+
+    @cached_property
+    def short_words(self) -> list[list[list[_Phone]]]:
+        """For each of `SHORT_WORDS` that the speaker says slowly enough, the places where they do."""
+
+        def places(names: list[str]) -> list[list[_Phone]]:
+            parts = (run[at : at + len(names)] for run in self.runs for at in range(len(run)))
+            said = (part for part in parts if [phone.name for phone in part] == names)
+            return [part for part in said if all(len(p.samples) >= SHORTEST for p in part if p.name in VOWELS)]
+
+        return [found for word in SHORT_WORDS if (found := places(word.split()))]
 
     def aside(self, kind: Callable[..., np.ndarray], rng: np.random.Generator) -> np.ndarray:
         """One of `asides` in this voice."""
@@ -128,6 +145,18 @@ def conversation(
     return samples, fillers
 
 
+def halting(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> tuple[np.ndarray, list[Interval]]:
+    """A speaker in search of words: "aaand ... uh ... theee", with a few words now and then."""
+    samples = np.zeros(int(rng.uniform(0.02, 0.4) * RATE))
+    fillers: list[Interval] = []
+    for make in pick(((_held_word, _words, _held_word, filler), (_held_word, filler, _words, _held_word)), rng) * 2:
+        samples = made.joined(samples, sound := make(speaker, donors, rng))
+        if make is filler:
+            fillers.append(Interval((len(samples) - len(sound)) / RATE, len(samples) / RATE, "filler"))
+        samples = np.pad(samples, (0, int(rng.uniform(0.05, 0.6) * RATE) * (rng.random() < 0.8)))
+    return samples, fillers
+
+
 def filler(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.ndarray:
     """An "uh" or "um"."""
     sound = _own_filler(speaker, rng) if rng.random() < OWN_SHARE else _real_filler(speaker, donors, rng)
@@ -170,6 +199,18 @@ def _words(speaker: Speaker, donors: Donors, rng: np.random.Generator) -> np.nda
         ending = made.resynthesise(ending, [1, 1 + 1.5 * extra, 1 + 1.5 * extra, 1], hertz)
         return faded(np.append(_sound(run[: held[0]]), ending), 0.01, 0.05)
     return faded(_sound(run), 0.01, 0.02)
+
+
+def _held_word(speaker: Speaker, _: Donors, rng: np.random.Generator) -> np.ndarray:
+    """With its vowel drawn out, or the nasal after it."""
+    word = pick(pick(speaker.short_words, rng), rng)
+    sound = _sound(word)
+    share = np.repeat([rng.uniform(0.3, 1) * (p.name in SUSTAINABLE) for p in word], [len(p.samples) for p in word])
+    share = share[np.linspace(0, len(share) - 1, 12).astype(int)] + 0.01
+    factors = 1 + share / share.mean() * rng.uniform(0.05, 0.6) * RATE / len(sound)
+    hertz = made.hesitant_pitch(speaker.pitch * 1.05, rng) if rng.random() < 0.7 else None
+    held = faded(made.resynthesise(sound, factors.tolist(), hertz), 0.015, rng.uniform(0.02, 0.12))
+    return _levelled(held, rng.normal(-2, 3))
 
 
 def _lone_syllable(speaker: Speaker, rng: np.random.Generator) -> np.ndarray:

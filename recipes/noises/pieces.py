@@ -12,6 +12,7 @@ from phonoflu.acoustics.audio import RATE
 from phonoflu.networks.encoder_input import SPEECH_RMS, speech_gain
 from phonoflu.networks.heads import CLASSES
 from recipes import sounds
+from recipes.degrade import whispered
 from recipes.fillers import asides, splicing
 from recipes.fillers import hesitations as made
 from recipes.fillers.sources import Sources
@@ -36,6 +37,7 @@ VOCAL = (
 )
 """The recorded sounds that come nearest to a voice."""
 SPEECH_SHARES = {"learners": 4, "croatian": 2.5, "calls": 3, "pairs": 1, "synthesised": 1.5}
+LONE_SHARE = 0.3  # of the pieces of speech are single syllables
 
 
 class Noise(NamedTuple):
@@ -58,7 +60,7 @@ class Pieces:
     def speech(self, source: str, speed: float) -> np.ndarray:
         """Up to 4 s of one recording, from one quiet moment to another, or a lone syllable. Its power is 1."""
         rng = self.rng
-        if rng.random() < 0.25:
+        if rng.random() < LONE_SHARE:
             return _levelled(_played_at(self._lone_syllable(), speed))
         samples = pick(self._speech[source], rng).astype(np.float32)
         power = np.convolve(frame_power(samples), np.ones(5), "same")
@@ -71,7 +73,7 @@ class Pieces:
 
     def noise(self) -> Noise:
         makers = {self._laugh: 4.0, self._cough: 4, self._made_up: 3, self._vocal: 3, self._thing: 3, self._music: 3}
-        makers |= {self._breath: 4, self._click: 1.5}
+        makers |= {self._breath: 4, self._click: 1.5, self._signal: 1}
         shares = np.array(list(makers.values()))
         return list(makers)[self.rng.choice(len(makers), p=shares / shares.sum())]()
 
@@ -96,8 +98,12 @@ class Pieces:
 
     def _laugh(self) -> Noise:
         if self.rng.random() < 0.3:
-            return self._heard(pick(self.sources.learner_voices, self.rng).aside(asides.laugh, self.rng), LAUGH)
-        return self._heard(self._other_voice(self._part(pick(self._laughs, self.rng), 0.6, 3)), LAUGH)
+            sound = pick(self.sources.learner_voices, self.rng).aside(asides.laugh, self.rng)
+        else:
+            sound = self._other_voice(self._part(pick(self._laughs, self.rng), 0.35, 2.5))
+        if self.rng.random() < 0.3:  # breathier
+            sound = sound * self.rng.random() + whispered(sound, self.rng)
+        return self._heard(sound, LAUGH)
 
     def _cough(self) -> Noise:
         group = pick((self._coughs, self._coughs, self._sneezes, self.sources.throat_noises), self.rng)
@@ -132,6 +138,14 @@ class Pieces:
         sound = sounds.pause_noise(self.rng)
         is_slight = sound.std() < 0.2 or len(sound) < RATE // 8
         return Noise(sound, SILENCE * is_slight | OTHER * (sound.std() > 0.16))
+
+    def _signal(self) -> Noise:
+        """A buzzer or an electronic beep, whose pitch is steadier than any voice's."""
+        rng = self.rng
+        times, hertz = np.arange(int(RATE * 0.15 * 12 ** rng.random())) / RATE, 150 * 12 ** rng.random()
+        harmonics = np.arange(1, RATE / 2 / hertz, rng.integers(1, 3))[:25]
+        tone = np.sin(2 * np.pi * hertz * np.outer(times, harmonics)) @ harmonics ** -rng.uniform(0.5, 3)
+        return self._heard(sounds.faded(tone, 0.005, rng.uniform(0.005, 0.05)), OTHER)
 
     def _heard(self, sound: np.ndarray, classes: int, louder: float = 0) -> Noise:
         return Noise(_levelled(sound) * 10 ** ((self.rng.triangular(-22, -2, 14) + louder) / 20), classes)

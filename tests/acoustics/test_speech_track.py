@@ -29,7 +29,7 @@ def test_the_track_with_the_speech_is_analysed_named_and_copied(data, tmp_path):
 
 def test_music_noise_silence_and_a_distant_microphone_are_passed_over(data, tmp_path):
     speech = clean_speech(data)
-    piano = np.resize(soundfile.read(data / "faults/piano_only.flac", dtype="float32")[0], len(speech))
+    piano = np.resize(soundfile.read(data / "audio/piano_only.flac", dtype="float32")[0], len(speech))
     noise = np.random.default_rng(0).normal(0, 0.2, len(speech)).astype(np.float32)
     tracks = [piano, noise, 0 * speech, 0.05 * speech, speech, speech[:50]]
     assert speech_track(encode(tmp_path / "a.mkv", tracks, "pcm_s16le"), [1, 2, 3, 4, 5, 6]) == 5

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import signal
 
-from phonoflu.acoustics.audio import Audio
+import phonoflu
+from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.networks.heads import CLASSES
 from phonoflu.stages.noises import LABELS, THRESHOLD, find_noises, noisy_frames
 from phonoflu.stages.nuclei_network import find_nuclei
@@ -16,12 +18,6 @@ pytestmark = pytest.mark.usefixtures("encoder")
 @pytest.fixture(scope="module")
 def read(data):
     return lambda name: Audio.from_file(data / "audio" / name)
-
-
-def counts(audio):
-    """Phrases and nuclei."""
-    phrases = find_phrases(audio, find_noises(audio))
-    return len(phrases.labelled), len(find_nuclei(audio, phrases).items)
 
 
 def frames(*runs):
@@ -37,6 +33,7 @@ def frames(*runs):
         "whispered.flac",
         "telephone_mulaw.wav",
         "quiet.flac",
+        "steady_noise.flac",
         "digital_silence.flac",
         "short_50ms.flac",
         "short_400ms.flac",
@@ -46,15 +43,17 @@ def test_speech_and_steady_background_are_no_noises(read, name):
     assert not find_noises(read(name)).items
 
 
-@pytest.mark.parametrize("name", ["piano_then_speech.flac", "blow_in_pause.flac"])
-def test_a_noise_beside_speech_changes_no_count(read, name):
-    assert counts(read(name)) == counts(read("clean.wav"))
+@pytest.mark.parametrize(("name", "leeway"), [("piano_then_speech", 0), ("blow_in_pause", 0), ("whispered", 1)])
+def test_the_counts_are_those_of_the_clean_recording(data, name, leeway):
+    (row,) = phonoflu.analyze(data / f"audio/{name}.flac", jobs=0).rows
+    assert row["status"] == "ok"
+    assert row["n_syllables"] == pytest.approx(17, abs=2 * leeway)
+    assert row["n_silent_pauses"] == pytest.approx(4, abs=leeway)
 
 
-def test_a_piano_alone_is_music_and_no_speech(read):
-    audio = read("piano_only.flac")
-    assert {noise.label for noise in find_noises(audio).items} == {"music"}
-    assert counts(audio) == (0, 0)
+def test_a_piano_alone_is_music_and_no_speech(read, data):
+    assert {noise.label for noise in find_noises(read("piano_only.flac")).items} == {"music"}
+    assert phonoflu.analyze(data / "audio/piano_only.flac", jobs=0).rows[0]["status"] == "no_speech"
 
 
 def test_speech_over_music_stays_speech(read):
@@ -67,6 +66,13 @@ def test_speech_over_music_stays_speech(read):
 def test_a_fading_voice_is_no_noise(read):
     fading = drifting(np.tile(read("clean.wav").samples, 3), 30, np.random.default_rng(0))
     assert not find_noises(Audio.from_samples(fading)).items
+
+
+def test_a_buzzer_is_marked_where_it_sounds_after_digital_silence(read):
+    speech = read("clean.wav").samples
+    buzzer = speech.std() * signal.square(2 * np.pi * 440 * np.arange(RATE) / RATE)
+    (noise,) = find_noises(Audio.from_samples(np.concatenate([speech, np.zeros(3 * RATE), buzzer, speech]))).items
+    assert (noise.start - len(speech) / RATE, noise.duration) == pytest.approx((3, 1), abs=0.2)
 
 
 def test_a_short_silence_is_bridged_but_a_short_word_is_not():

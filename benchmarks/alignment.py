@@ -9,10 +9,10 @@ import numpy as np
 import psutil
 
 from benchmarks.alignment_material import FAULTS, Joined, Sentence, callers, learners, studio, timit
-from benchmarks.common import cpu_seconds, print_markdown
+from benchmarks.common import print_markdown
 from phonoflu.acoustics.alignment import align, place
-from phonoflu.acoustics.alignment_network import KIND, STEP, class_probabilities
-from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.acoustics.alignment_network import KIND, class_probabilities
+from phonoflu.acoustics.audio import Audio
 from phonoflu.annotation.spans import common, union
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.pipeline.graph import analyze_audio
@@ -153,46 +153,38 @@ def sentences() -> None:
 
 
 def costs() -> None:
-    """All of `align` on timit_sample; then the search alone, on the network's output repeated for up to an hour."""
+    """All of `align`, the encoder and eSpeak included, on timit_sample repeated for up to an hour."""
+    import resource
+
     joined = list(timit())
-    samples = np.concatenate([each.samples for each in joined])
+    samples = np.concatenate([each.samples for each in joined]).astype(np.float32)
     words = [word.label for each in joined for sentence in each.sentences for word in sentence]
-    heard = listen(Joined(samples, []))
-    heard.align(words[:5])
-
-    def whole_job() -> None:
-        phonemes.cache_clear()
-        align(Audio.from_samples(samples), [Token(word) for word in words], heard.speech, heard.fillers)
-
+    heard, rows = listen(Joined(samples, [])), []
+    heard.align(words[:5])  # compiles, and starts eSpeak
     speller = psutil.Process().children()[-1]
-    before = sum(speller.cpu_times()[:2])
-    seconds = cpu_seconds(whole_job, runs=1) + sum(speller.cpu_times()[:2]) - before
-    print(f"{len(samples) / RATE / seconds:.0f} times real time, on {len(samples) / RATE:.0f} s\n")
-    rows = []
-    for copies, kind in [(2, "its own"), (10, "its own"), (10, "shuffled")]:
-        long, text = _repeated(heard, copies), words * copies
-        text = text if kind == "its own" else np.random.default_rng(0).permutation(text).tolist()
-        start = time.process_time()
-        found = long.align(text)
-        seconds = time.process_time() - start
-        rows.append(
-            [f"{long.whole.end / 60:.0f} min", kind, _share(np.array([bool(w) for w in found])), f"{seconds:.1f}"]
+    for copies, order in [(1, "as said"), (10, "as said"), (10, "shuffled")]:
+        audio, text = Audio.from_samples(np.tile(samples, copies)), words * copies
+        tokens = list(map(Token, text if order == "as said" else np.random.default_rng(0).permutation(text).tolist()))
+        speech, fillers = (
+            [
+                Interval(a + copy * heard.whole.end, b + copy * heard.whole.end)
+                for copy in range(copies)
+                for a, b, _ in spans
+            ]
+            for spans in (heard.speech, heard.fillers)
         )
-    print_markdown(["Length", "Text", "Words found", "CPU s"], rows)
-
-
-def _repeated(heard: Heard, copies: int) -> Heard:
-    steps = round(heard.whole.end / STEP) + 2
-    shifts = (np.arange(copies) * steps).tolist()
-
-    def shifted(spans: list[Interval]) -> list[Interval]:
-        return [Interval(start + shift * STEP, end + shift * STEP) for shift in shifts for start, end, _ in spans]
-
-    blocks = [(first + shift, block.copy()) for shift in shifts for first, block in heard.blocks]
-    return Heard([], blocks, Interval(0, copies * steps * STEP), shifted(heard.speech), shifted(heard.fillers), "en")
+        phonemes.cache_clear()
+        start = time.process_time() + sum(speller.cpu_times()[:2])
+        found = np.array([word is not None for word in align(audio, tokens, speech, fillers)])
+        seconds = time.process_time() + sum(speller.cpu_times()[:2]) - start
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 + speller.memory_info().rss
+        speed = [f"{seconds:.1f}", f"{audio.duration / seconds:.0f}", f"{peak / 1e9:.1f} GB"]
+        rows.append([f"{audio.duration / 60:.0f} min", len(text), order, _share(found), *speed])
+        del audio
+    print_markdown(["Length", "Words", "Text", "Found", "CPU s", "Times real time", "Peak memory"], rows)
 
 
 if __name__ == "__main__":
-    for part in (edges, sentences, costs):
+    for part in (costs, edges, sentences):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -14,7 +14,7 @@ from phonoflu.text.words import Token, Word
 
 VERSION = 2
 """Raise it whenever the output changes."""
-MEMORY = 400 << 20
+MEMORY = 600 << 20
 """Bytes that aligning an hour takes, besides the audio and the encoder."""
 ROUGH_S = 0.5
 """An utterance's rough times may be out by so much at no cost."""

@@ -38,7 +38,14 @@ def phonemes(text: str, voice: str) -> tuple[str, ...]:
 @cache
 def _process() -> "subprocess.Popen[bytes]":
     pipe = subprocess.PIPE
-    return subprocess.Popen([sys.executable, "-P", __file__], 0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen([sys.executable, "-P", __file__], 0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+    assert process.stdout
+    if not process.stdout.readline():
+        from phonoflu.support.errors import UnavailableError  # here, because the script does without the package
+
+        process.communicate()
+        raise UnavailableError(f"The transcript cannot be aligned: {sys.executable} did not start Praat's eSpeak.")
+    return process
 
 
 @atexit.register
@@ -59,6 +66,7 @@ def _serve() -> None:
         call(made, "Speech output settings", 22050, 0.01, 1, 1, 400, "IPA")  # its own rate, and fast: the least work
         return made
 
+    print("ready", flush=True)
     for line in sys.stdin:
         (text, voice), labels = json.loads(line), []
         faulthandler.dump_traceback_later(PATIENCE_S, exit=True)

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phonoflu.acoustics.alignment_sounds import chain
+from phonoflu.support.errors import UnavailableError
 from phonoflu.text import spelling_espeak
 from phonoflu.text.spelling import spell
 from phonoflu.text.spelling_tables import VOICES
@@ -87,3 +88,18 @@ def test_any_text_has_a_reading_or_is_open(words, language):
     spellings = spell(words, language)
     assert len(spellings) == len(words)
     assert all(spelling.readings or spelling.is_open for spelling in spellings)
+
+
+def test_a_word_is_read_the_same_whatever_came_before():
+    questions = [
+        (word, voice) for voice in ("German", "English (America)") for word in ("to", "read", "the", "13", "a")
+    ]
+    answers = [spelling_espeak.phonemes.__wrapped__(*question) for question in questions]
+    assert answers == [spelling_espeak.phonemes.__wrapped__(*question) for question in questions[::-1]][::-1]
+
+
+def test_if_espeak_does_not_start_no_word_is_read_badly_instead(monkeypatch, tmp_path):
+    spelling_espeak._stop()
+    monkeypatch.setattr(spelling_espeak, "__file__", str(tmp_path / "missing.py"))
+    with pytest.raises(UnavailableError, match="did not start"):
+        spell(["unheard"], "en")

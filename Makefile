@@ -6,7 +6,7 @@ PHONOFLU ?= $(BIN)/phonoflu
 # With a PHONOFLU of your own, no environment is made here.
 SETUP := $(if $(filter file,$(origin PHONOFLU)),.venv/installed)
 STAGES := noises turns phrases nuclei syllables filled_pauses segments pseudo_syllables
-FIGURES := fbds agreement pauses levels voices noises nuclei fillers regressions scorer wu_hu mistakes recognition
+FIGURES := fbds agreement pauses levels voices noises nuclei fillers regressions scorer wu_hu mistakes recognition alignment
 
 # These reach the shell through the environment, so that spaces, quotes and $ in them stay text.
 override INPUT := $(value INPUT)
@@ -69,7 +69,7 @@ reproduce-recognition: .venv/installed-compare
 reproduce-%: .venv/installed-train
 	$(BIN)/python -m benchmarks.$*
 
-models: model-nuclei model-speakers model-noises model-fillers model-scorer ## Retrain the shipped models (needs PHONOFLU_CORPORA); model-NAME for one
+models: model-nuclei model-speakers model-noises model-fillers model-phones model-scorer ## Retrain the shipped models (needs PHONOFLU_CORPORA); model-NAME for one
 
 # Only the teacher's weights are read, and its own dependencies would need a compiler.
 model-speakers: .venv/installed-retrain

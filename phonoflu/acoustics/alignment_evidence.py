@@ -13,6 +13,8 @@ from phonoflu.acoustics.sequences import windows
 FIRST_STATES = (SILENCE, SPEECH, HESITATION)
 SWITCH, SWITCH_IN_PAUSE = 20.0, 12.0
 """The cost of starting or ending speech that the text lacks."""
+SURCHARGE = 30.0
+"""A repeat may be left out anywhere, but a sentence that is missing mostly starts and ends at a pause."""
 SILENCE_WEIGHT, LEAST_OTHER = 10.0, 0.3
 OPEN_GAIN, IN_FILLER, OUTSIDE_SPEECH = 0.1, 0.5, -2.0
 REACH = 3
@@ -62,5 +64,5 @@ def weigh(blocks: Blocks, shares: np.ndarray, states: list[State], scene: Scene,
         logs[outside] = np.minimum(logs[outside], OUTSIDE_SPEECH)
         scores[part] = np.rint(np.clip(logs / UNIT, -127, 127))
     scores[:, 0] = np.clip(quiet / UNIT - 1, -127, 0)  # a pause is rather between words than in one
-    switch = np.where((scene.voice > 0) & ~scene.is_filler, SWITCH, SWITCH_IN_PAUSE)
-    return Evidence(scores, quiet, switch, scene.voice)
+    in_phrase = (scene.voice > 0) & ~scene.is_filler
+    return Evidence(scores, quiet, np.where(in_phrase, SWITCH, SWITCH_IN_PAUSE), in_phrase * SURCHARGE, scene.voice)

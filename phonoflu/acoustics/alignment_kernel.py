@@ -19,11 +19,12 @@ NEVER = -1e30
 
 class Evidence(NamedTuple):
     """For each step: the `scores` of the columns, the score of waiting in silence, the cost of starting or ending
-    other speech, and the voice."""
+    other speech, what comes on top if that speech is long, and the voice."""
 
     scores: np.ndarray
     quiet: np.ndarray
     switch: np.ndarray
+    surcharge: np.ndarray
     voice: np.ndarray
 
 
@@ -50,6 +51,7 @@ class Costs(NamedTuple):
 
     A word loses a share of its gain: `untimely` for each step away from its expected time, up to `unexpected`, which it
     also loses in another voice. So it goes where it is expected if it is said twice, and is still found elsewhere.
+    Other speech is `long` after so many steps.
     """
 
     skip: float
@@ -57,6 +59,7 @@ class Costs(NamedTuple):
     overlong: float
     untimely: float
     unexpected: float
+    long: int
 
 
 @compiled
@@ -70,19 +73,24 @@ def best_path(evidence: Evidence, text: Text, band: tuple[np.ndarray, np.ndarray
     link, entered = np.zeros(size, np.int32), np.zeros(size, np.int32)
     waiting, other = np.full(words + 1, NEVER), np.full(words + 1, NEVER)
     waiting_link, other_link = np.zeros(words + 1, np.int32), np.zeros(words + 1, np.int32)
+    other_since, owed = np.zeros(words + 1, np.int32), np.zeros(words + 1)
     waiting[0], waiting_link[0] = 0.0, -1
     ends = [(np.int32(0), np.int32(0), np.int32(0), np.int32(0), np.float32(0)) for _ in range(0)]
     steps, first = len(evidence.quiet), 0
     for step in range(steps + 1):
         at = min(step, steps - 1)
-        row, switch = evidence.scores[at] * UNIT, evidence.switch[at]
+        row, switch, surcharge = evidence.scores[at] * UNIT, evidence.switch[at], evidence.surcharge[at]
         left, skipping, skipping_link = NEVER, NEVER, np.int32(0)
         left_link, left_entered, left_gain = np.int32(0), np.int32(0), 0.0
         last = band[1][at] if step < steps else words
         for word in range(first, last + 1):
             ready, ready_link = waiting[word], waiting_link[word]
-            if other[word] - switch > ready:
-                ready, ready_link = other[word] - switch, other_link[word]
+            back = other[word] - switch
+            if step - other_since[word] > costs.long:
+                other[word] -= owed[word]
+                back, owed[word] = other[word] - switch - surcharge, 0.0
+            if back > ready:
+                ready, ready_link = back, other_link[word]
             if left > ready and left > skipping:
                 ends.append((np.int32(word - 1), left_entered, np.int32(step), left_link, np.float32(left_gain)))
                 ready, ready_link = left, np.int32(len(ends) - 1)
@@ -92,8 +100,13 @@ def best_path(evidence: Evidence, text: Text, band: tuple[np.ndarray, np.ndarray
                 skipping, skipping_link = ready - costs.skip, ready_link
             skipping -= costs.skipped
             waiting[word], waiting_link[word] = ready + evidence.quiet[at], ready_link
-            if ready - switch > other[word]:
-                other[word], other_link[word] = ready - switch, ready_link
+            if ready - switch >= other[word]:  # the latest start, so that a pause does not make it long
+                other[word], other_link[word], other_since[word], owed[word] = (
+                    ready - switch,
+                    ready_link,
+                    step,
+                    surcharge,
+                )
             if word == words:
                 break
             left = NEVER

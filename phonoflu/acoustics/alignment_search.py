@@ -17,7 +17,7 @@ from phonoflu.acoustics.sequences import windows
 from phonoflu.networks.convolutions import logistic
 from phonoflu.text.spelling import Spelling
 
-COSTS = Costs(skip=20.0, skipped=4.0, overlong=1.0, untimely=0.005, unexpected=0.6)
+COSTS = Costs(skip=20.0, skipped=4.0, overlong=1.0, untimely=0.005, unexpected=0.6, long=100)
 LEEWAY, USUAL_GAIN, FEWEST_WORDS = 2.3, 1.15, 5
 OWN_VOICE = 0.7
 APART_S, ISLAND_GAIN = 0.15, 70.0

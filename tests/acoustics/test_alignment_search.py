@@ -64,6 +64,11 @@ def test_a_missing_sentence_moves_no_word(pause):
     assert spoken.numbers(EATING) == list(range(7, 13))
 
 
+def test_a_missing_sentence_that_starts_alike_does_not_take_the_first_word():
+    spoken = Spoken(f"{EATING} | I {MUSIC} | i paid thirteen pounds")
+    assert spoken.numbers(f"{EATING} i paid thirteen pounds") == [*range(6), *range(13, 17)]
+
+
 def test_words_that_were_not_said_get_no_times():
     spoken = Spoken(f"{SHOPPING} | {MUSIC}")
     assert spoken.numbers(f"{SHOPPING} {EATING} {MUSIC}") == [*range(7), *[None] * 6, *range(7, 13)]

@@ -19,7 +19,7 @@ from phonoflu.networks.recogniser_files import DEFAULT_MODEL
 from phonoflu.text.words import Word
 
 UNWRITTEN = 0.5  # the confidence of a filler that Whisper did not write
-NEAR = 10  # frames from a filled pause within which Whisper's filler is the same one
+NEAR = 10  # frames of speech from a filled pause without a word, within which Whisper's filler is that one
 SHORTEST_FILLER = 0.12  # seconds; a shorter one outside the filled pauses comes from the search's favour alone
 REMARK = 0.3  # the probability of a remark, such as "[music]" or "(laughs)", above which a phrase is no speech
 SHORTEST_WINDOW = 2.0  # seconds; no speech fills Whisper's longest text in less
@@ -76,9 +76,10 @@ def _timed(text: Text, frames: Frames, vocabulary: Vocabulary) -> Iterator[Word]
     for spelling, tokens in vocabulary.words(text.tokens):
         row = np.sum(text.attention[tokens], axis=0)[frames.numbers]
         confidence = float(np.exp(sum(text.chances[tokens])))
-        distance = np.where(frames.filled, np.abs(frames.numbers - frames.numbers[focus(row)]), np.inf)
-        if HESITATION.fullmatch(spelling) and distance.min() <= NEAR:
-            piece = frames.pieces[distance.argmin()]
+        away = np.abs(np.arange(len(row)) - focus(row))
+        near = frames.filled & (away <= np.where(np.isin(frames.pieces, list(fillers)), 0, NEAR))
+        if HESITATION.fullmatch(spelling) and near.any():
+            piece = frames.pieces[near][away[near].argmin()]
             start, end = frames.edges[frames.pieces == piece].flat[[0, -1]].tolist()
             fillers.setdefault(piece, Word(start, end, spelling, max(confidence, UNWRITTEN)))
         else:

@@ -154,4 +154,4 @@ def test_english_that_was_never_trained_on(manifests):
     for one in find_labelled([manifests / "english_fillers.toml"], "fp_manual")[0]:
         found = fillers_in(one.open_audio()).items
         counts.append(Counts.of(one.fillers, found, match_overlap(one.fillers, found)))
-    assert Counts.pooled(counts).f1 >= 0.65  # the model card gives the figure; the 2021 scripts score 0.25
+    assert Counts.pooled(counts).f1 >= 0.75  # the model card gives the figure; the 2021 scripts score 0.25

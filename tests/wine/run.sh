@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 
 folder=${PHONOFLU_WINE:-$PWD/build/wine}
 python=$folder/python
-core=(tests/{annotation,cli,corpus,corrections,exports,pipeline,plugin,study,support})
+core=(tests/{annotation,cli,corpus,corrections,exports,pipeline,plugin,study,support,text})
 core+=(tests/stages/test_{dejong2021,versions}.py)
 left_out=(
     # Wine only pretends to make a symbolic link, and to change the case of a file's name.

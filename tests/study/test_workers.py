@@ -2,6 +2,7 @@ import _thread
 import signal
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -27,7 +28,11 @@ def test_ctrl_c_is_heard_while_a_worker_is_busy(tmp_path, monkeypatch, runner):
     monkeypatch.setattr(workers, "run_job", work)
     monkeypatch.setattr(workers, "estimate", lambda _: workers.Cost(0, 0))
     threading.Thread(target=interrupt, daemon=True).start()
-    results = workers.run_locally([1], 1) if runner == "run_locally" else parallel_map(work, range(8), 2)
+    results = (
+        workers.run_locally([SimpleNamespace(recogniser_bytes=0)], 1)
+        if runner == "run_locally"
+        else parallel_map(work, range(8), 2)
+    )
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     try:
         with pytest.raises(KeyboardInterrupt):

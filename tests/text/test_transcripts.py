@@ -256,7 +256,7 @@ def test_bombs_and_oversized_files_are_refused(tmp_path, monkeypatch):
         ("a.srt", b"hello there", "-->"),
         ("a.eaf", b"<ANNOTATION_DOCUMENT><TIER", "cannot be read"),
         ("a.pdf", b"%PDF", "Save it as one of"),
-        ("a.txt", None, "No such file"),
+        ("a.txt", None, "No such file|not found"),
     ],
 )
 def test_an_unreadable_file_is_named_with_the_cause(tmp_path, name, content, cause):

@@ -1,7 +1,7 @@
 """Fitting the network with PyTorch. `phonoflu.acoustics.vowel_network` runs the same arithmetic without it."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from phonoflu.acoustics.bands import band_power
 from phonoflu.acoustics.levels import frame_levels
 from phonoflu.acoustics.vowel_network import KIND, network_input
 from phonoflu.networks.model_file import ModelFile
+from recipes.fitting import Layer, fast_arithmetic, take_step
 from recipes.nuclei.alignment import PHONES, SILENCE
 from recipes.nuclei.targets import PHONE, SPEECH, SYLLABLES, UNKNOWN, Piece, no_speech, retimed, with_speech_marked
 
@@ -26,33 +27,11 @@ COUNT_FRAMES, COUNT_WEIGHT = (30, 90), 0.25
 SLOWEST, FASTEST = 0.85, 1.22
 
 
-class Layer(nn.Module):
-    """A convolution in time, batch normalisation and a rectifier. The weights are one matrix, as Muon needs."""
-
-    def __init__(self, inputs: int, taps: int, step: int) -> None:
-        super().__init__()
-        self.taps, self.step = taps, step
-        self.weight = nn.Parameter(torch.randn(WIDTH, taps * inputs) / (taps * inputs) ** 0.5)
-        self.norm = nn.BatchNorm2d(WIDTH)
-
-    def forward(self, hidden: torch.Tensor) -> torch.Tensor:
-        # Pictures one row high, with the channels last in memory: PyTorch's fastest kernels are for those.
-        kernel = self.weight.view(WIDTH, 1, self.taps, -1).permute(0, 3, 1, 2)
-        mixed = functional.conv2d(hidden, kernel, padding=(0, self.taps // 2 * self.step), dilation=(1, self.step))
-        return self.norm(mixed).relu_()
-
-    def folded(self) -> tuple[torch.Tensor, torch.Tensor]:
-        """Weights (taps x inputs x outputs) and biases that include the normalisation."""
-        norm: Any = self.norm
-        scale = norm.weight / (norm.running_var + norm.eps).sqrt()
-        return self.weight.T.reshape(self.taps, -1, WIDTH) * scale, norm.bias - norm.running_mean * scale
-
-
 class Network(nn.Module):
     def __init__(self, inputs: int) -> None:
         super().__init__()
-        self.layers = {"first": Layer(inputs, FIRST_TAPS, 1)}
-        self.layers |= {f"mix{number}": Layer(WIDTH, 3, step) for number, step in enumerate(DILATIONS)}
+        self.layers = {"first": Layer(inputs, WIDTH, FIRST_TAPS)}
+        self.layers |= {f"mix{number}": Layer(WIDTH, WIDTH, 3, dilation=step) for number, step in enumerate(DILATIONS)}
         for name, layer in self.layers.items():
             self.add_module(name, layer)
         self.decide = nn.Linear(WIDTH, PHONE + len(PHONES))
@@ -126,13 +105,10 @@ def fit(examples: Examples, steps: int, start: Network | None = None, seed: int 
     for step in range(steps):
         crops = zip(*(examples.crop(rng) for _ in range(BATCH)), strict=True)
         inputs, targets = (torch.from_numpy(np.stack(part)) for part in crops)
-        with torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16"))):
+        with fast_arithmetic():
             scores = network(inputs)
-        network.zero_grad()
         _loss(scores.float(), targets).backward()
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / WARM_UP, 1 - step / steps)
-            optimiser.step()
+        take_step(optimisers, step, steps, rate=RATE, warm_up=WARM_UP)
     return network.eval()
 
 

@@ -6,9 +6,8 @@ from torch import nn
 from torch.nn import functional
 
 from phonoflu.acoustics.alignment_network import CLASSES, SHAPE
+from recipes.fitting import Layer, fast_arithmetic, take_step
 from recipes.phones.scenes import LEVELS, Material
-from recipes.speakers.network import Layer
-from recipes.speakers.teacher import fast_arithmetic
 
 WIDTH, TAPS = 192, (1, 3, 3, 3)
 CROPS, FRAMES = 64, 64
@@ -35,10 +34,7 @@ def fit(material: Material, steps: int, seed: int = 0) -> dict[str, np.ndarray]:
         truth = torch.from_numpy(material.classes[crops]).flatten()
         loss = functional.cross_entropy(scores.float().reshape(-1, CLASSES), truth, label_smoothing=SMOOTHING)
         loss.backward()
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / WARM_UP, 1 - step / steps)
-            optimiser.step()
-            optimiser.zero_grad()
+        take_step(optimisers, step, steps, rate=RATE, warm_up=WARM_UP)
         if step % 100 == 0:
             print(f"Step {step}: loss {loss:.2f}", flush=True)
     weights = {"decide.weight": decide.weight.T[None], "decide.bias": decide.bias}

@@ -1,7 +1,5 @@
 """Fitting the network with PyTorch: from any crop, it must name the voice and guess the teacher's view of it."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from scipy.cluster.hierarchy import fclusterdata
@@ -10,38 +8,15 @@ from torch.nn import functional
 
 from phonoflu.acoustics.bands import BANDS
 from phonoflu.acoustics.voice_network import SHAPE, SIZE
+from recipes.fitting import Layer, fast_arithmetic, take_step
 from recipes.speakers.batches import CROPS, Batches
 from recipes.speakers.material import Material
-from recipes.speakers.teacher import fast_arithmetic
 
 WIDTHS, TAPS = (128, 192, 192, 192, 192, 512), (5, 3, 3, 3, 3, 1)
 RATE, WARM_UP, WEIGHT_DECAY = 5e-3, 100, 0.1
 SHARPNESS, MARGIN, TEACHER_WEIGHT, CLIP_SHARE = 20, 0.2, 50, 0.25
 SAME_PERSON = 0.09
 """Speakers whom the teacher puts closer than this are one: parliament names nobody, and some people rang twice."""
-
-
-class Layer(nn.Module):
-    """A convolution in time, batch normalisation and a rectifier. The weights are one matrix, as Muon needs."""
-
-    def __init__(
-        self, inputs: int, width: int, taps: int, stride: int = 1, dilation: int = 1, residual: bool = False
-    ) -> None:
-        super().__init__()
-        self.taps, self.stride, self.dilation, self.residual = taps, stride, dilation, residual
-        self.weight = nn.Parameter(torch.randn(width, taps * inputs) / (taps * inputs) ** 0.5)
-        self.norm = nn.BatchNorm2d(width)
-
-    def forward(self, hidden: torch.Tensor) -> torch.Tensor:
-        kernel = self.weight.view(len(self.weight), 1, self.taps, -1).permute(0, 3, 1, 2)
-        padding = (0, self.taps // 2 * self.dilation)
-        mixed = self.norm(functional.conv2d(hidden, kernel, None, (1, self.stride), padding, (1, self.dilation)))
-        return hidden + mixed.relu_() if self.residual else mixed.relu_()
-
-    def folded(self) -> tuple[torch.Tensor, torch.Tensor]:
-        norm: Any = self.norm
-        scale = norm.weight / (norm.running_var + norm.eps).sqrt()
-        return self.weight.T.reshape(self.taps, -1, len(scale)) * scale, norm.bias - norm.running_mean * scale
 
 
 class Network(nn.Module):
@@ -94,10 +69,7 @@ def fit(material: Material, steps: int, seed: int = 0) -> Network:
         guessed = guess(torch.cat([prints, corpora[chosen]], 1))
         guessing = 1 - functional.cosine_similarity(guessed, taught[windows.ravel()])
         ((naming + TEACHER_WEIGHT * guessing) * sure).mean().backward()
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / WARM_UP, 1 - step / steps)
-            optimiser.step()
-            optimiser.zero_grad()
+        take_step(optimisers, step, steps, rate=RATE, warm_up=WARM_UP)
         if step % 250 == 0:
             print(f"Step {step}: naming {naming.mean():.2f}, guessing {guessing.mean():.3f}", flush=True)
     return network.eval()

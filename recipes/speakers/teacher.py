@@ -13,15 +13,11 @@ from torch.nn import functional
 
 from phonoflu.acoustics.audio import RATE
 from phonoflu.acoustics.bands import FILTERS
+from recipes.fitting import fast_arithmetic
 
 SIZE, WINDOW = 256, 150
 """The numbers in the teacher's view of a voice, and the frames that it hears for one."""
 _BANDS, _LEVEL, _BATCH = 40, 0.8, 96
-
-
-def fast_arithmetic() -> torch.autocast:
-    """bfloat16, on a processor that has it."""
-    return torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
 
 
 class Teacher(nn.Module):

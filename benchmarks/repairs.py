@@ -65,7 +65,7 @@ def whole(interviews: Iterable[Interview], find: Finder = find_repairs) -> list[
 
 
 def main() -> None:
-    interviews, rng = read_interviews(MANIFESTS, "dev"), random.Random(0)
+    interviews, rng = read_interviews(MANIFESTS, "test"), random.Random(0)
     mishear = Mishearing(interviews)
     rows = {
         "Each interview as one list": whole(interviews),

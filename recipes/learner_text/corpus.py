@@ -1,4 +1,4 @@
-"""The learners' interviews, and the one split by speaker that also holds for the treebank."""
+"""The learners' interviews, and their split by speaker, which keeps the treebank's held-out speakers out of training."""
 
 import csv
 import gzip
@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from phonoflu.corpus.manifests import read_manifest
 from phonoflu.text.spoken import bare
+
+TESTED = 3
 
 
 class Word(NamedTuple):
@@ -39,7 +41,7 @@ def corpus_file(manifests: Path, name: str) -> Path:
 
 
 def split_of(interview: int) -> str:
-    """Only the treebank has speakers for "test": no interview's number ends in 0."""
+    """For the treebank. No number of an interview ends in 0, so those that end in `TESTED` are their "test"."""
     return {0: "test", 5: "dev"}.get(interview % 10, "train")
 
 
@@ -48,7 +50,7 @@ def read_interviews(manifests: Path, split: str) -> list[Interview]:
         _, *rows = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
     interviews, stretches = [], 0
     for number, spoken in groupby(rows, itemgetter(0)):
-        if split_of(int(number)) == split:
+        if ("test" if int(number) % 10 == TESTED else split_of(int(number))) == split:
             interview: Interview = []
             for _, utterance in groupby(spoken, itemgetter(2)):
                 interview.append([])

@@ -1,10 +1,9 @@
 """Audio files as a stream of blocks. PyAV decodes them, but Praat decodes MP3, so that times match its waveform."""
 
 import re
-import warnings
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
+from phonoflu.corpus import mp3
 from phonoflu.corpus.headers import Chunks, Corrected, first_bytes, read_chunks, stated_mp3_frames
 from phonoflu.corpus.timeline import Piece, with_gaps
 from phonoflu.support.errors import InputError
@@ -110,10 +110,10 @@ def stream_file(path: Path, track: Track = 1, *, double: bool = False) -> Iterat
         audio = _choose(path, container, track)
         header = _describe(audio)
         _check_limits(path.name, header.rate, header.channels, header.seconds)
+        stream = Stream(header.rate, header.channels, iter(()))
         if header.container == header.codec == "mp3" and _PRAATS_MP3.match(first_bytes(path)):
-            stream = _stream_mp3(path, audio)
+            stream.blocks = _decode_mp3(path, audio, stream)
         else:
-            stream = Stream(header.rate, header.channels, iter(()))
             stream.blocks = _decode(path, audio, chunks, stream, "dbl" if double else "flt")
         if not isinstance(track, int) and len(_tracks(container)) > 1:
             number = container.streams.audio.index(audio) + 1
@@ -202,37 +202,18 @@ def _check_limits(name: str, rate: float, channels: int, seconds: float) -> None
         raise InputError(f"{name} is longer than the limit of {MAX_HOURS} hours. Split it into parts.")
 
 
-def _stream_mp3(path: Path, audio: "av.AudioStream") -> Stream:
-    import parselmouth
-
-    try:
-        with warnings.catch_warnings(action="ignore", category=parselmouth.PraatWarning):
-            sound = parselmouth.Sound(str(path))
-    except parselmouth.PraatError as error:
-        raise InputError(f"Praat cannot decode {path.name} ({str(error).splitlines()[0]}). Save it as WAV.") from error
-    except TypeError as error:
-        raise InputError(f"Praat cannot open {path}, whose name is not valid Unicode. Rename it.") from error
-    stream = stream_array(sound.values, sound.sampling_frequency)
-    stream.survey = Survey(_describe(audio), is_plain=True)
-    frames = stated_mp3_frames(path)
-    if sound.duration < frames * (1152 if stream.rate >= 32_000 else 576) / stream.rate - _SLACK:
-        stream.notes.append(_SHORTER.format(sound.duration))
-    elif not frames and _ends_within_a_frame(audio):
-        stream.notes.append(f"The file seems cut off after {sound.duration:.1f} s: its last frame is incomplete.")
-    return stream
-
-
-def _ends_within_a_frame(audio: "av.AudioStream") -> bool:
-    """MP3 frames that start with the same three bytes have the same size."""
-    import av
-
-    sizes: dict[bytes, int] = {}
-    is_short = False
-    with suppress(av.FFmpegError):
-        for packet in _container(audio).demux(audio):
-            if packet.size:
-                is_short = packet.size < sizes.setdefault(bytes(packet)[:3], packet.size)
-    return is_short
+def _decode_mp3(path: Path, audio: "av.AudioStream", stream: Stream) -> Iterator[np.ndarray]:
+    header, frames, count = _describe(audio), mp3.find_frames(_container(audio).demux(audio)), 0
+    for piece in mp3.praat_pieces(path, frames.starts, header.rate, header.channels):
+        count += piece.shape[1]
+        _check_limits(path.name, stream.rate, stream.channels, count / stream.rate)
+        yield from (piece[:, at : at + BLOCK].copy() for at in range(0, piece.shape[1], BLOCK))
+    seconds, stated = count / stream.rate, stated_mp3_frames(path) * mp3.frame_samples(stream.rate) / stream.rate
+    if seconds < stated - _SLACK:
+        stream.notes.append(_SHORTER.format(seconds))
+    elif not stated and frames.is_cut_off:
+        stream.notes.append(f"The file seems cut off after {seconds:.1f} s: its last frame is incomplete.")
+    stream.survey = Survey(header, is_plain=True)
 
 
 def _decode(

@@ -24,6 +24,8 @@ FRAME = HOP / RATE
 
 WINDOW, OVERLAP, LONGEST_WINDOW = 500, 80, 700  # frames; the last window stretches so that none is left short
 MARGIN = 5  # frames of context on both sides of a window, silent beyond the stretch
+ROUNDING = 2
+"""Counts the changes in how the graph rounds. Models outlive those, but raise the versions of the methods."""
 
 _FADE_IN = np.interp(np.arange(OVERLAP) + 0.5, [OVERLAP / 4, OVERLAP * 3 / 4], [0, 1]).astype(np.float32)[:, None]
 
@@ -49,8 +51,8 @@ class Block(NamedTuple):
 class Encoder:
     """One size of Whisper. Wherever a `folder` is given, it holds the checkpoint, which is otherwise downloaded.
 
-    `calm_layers` counts the first layers, which have none of the huge activations that 8 bits cannot take.
-    Raise `edition` whenever the frames change.
+    `calm_layers` counts the first layers, which have no huge activations.
+    Raise `edition` whenever the frames change by more than their rounding to 8 bits.
     """
 
     checkpoint: Checkpoint
@@ -68,7 +70,7 @@ class Encoder:
     def prepare(self, folder: str = "") -> bytes:
         """The graph, built once and then kept in the user's cache. Raises `UnavailableError` if it cannot be had."""
         self.checkpoint.in_folder(folder)  # a wrong folder is named even when the cache would do
-        return cached_conversion(f"{self.version}.graph", lambda: self.build(folder))
+        return cached_conversion(f"{self.version}-{ROUNDING}.graph", lambda: self.build(folder))
 
     def build(self, folder: str = "", *, int8: bool = True) -> bytes:
         from phonoflu.networks.encoder_graph import build_graph

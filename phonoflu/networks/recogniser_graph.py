@@ -12,25 +12,16 @@ logits and the alignment heads' attention, (heads, last, frames). Then come the 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from onnx import TensorProto, helper
+from onnx import TensorProto
 
-from phonoflu.networks.encoder_graph import RUNTIME, WEIGHT_STEPS, Graph
+from phonoflu.networks.encoder_graph import RUNTIME, Graph, in_steps
 from phonoflu.networks.recogniser_files import Shape
 
 
 class _Graph(Graph):
-    def linear(self, x: str, *names: str, int8: bool = True) -> str:
-        """Each frame is scaled by itself, so that the few with huge activations don't cost the others their 8 bits."""
-        weight, bias = map(np.concatenate, zip(*map(self.parameters, names), strict=True))
-        size = self.add("ReduceMax", self.add("Abs", x), axes=[-1])
-        size = self.add("Add", size, np.array(1e-9, np.float32))
-        y = self.add(
-            "DynamicQuantizeMatMul", self.add("Div", x, size), *_in_steps(weight, WEIGHT_STEPS), domain=RUNTIME
-        )
-        return self.add("Add", self.add("Mul", y, size), bias)
-
-    def norm(self, x: str, name: str) -> str:
-        return self.add("LayerNormalization", x, *self.parameters(name))
+    def linear(self, x: str, *names: str, **_: bool) -> str:
+        """A larger Whisper may have huge activations anywhere."""
+        return super().linear(x, *names, by_frame=True)
 
     def by_head(self, x: str, heads: int, order: Sequence[int] = (1, 0, 2)) -> str:
         """From (frames, width) to (frames, heads, 64), with the axes in this order."""
@@ -39,30 +30,12 @@ class _Graph(Graph):
     def joined(self, x: str, order: Sequence[int] = (1, 0, 2)) -> str:
         return self.add("Reshape", self.add("Transpose", x, perm=order), np.array([0, -1], "i8"))
 
-    def serialised(self, inputs: Mapping[str, int], outputs: Sequence[str]) -> bytes:
-        sources = [helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()]
-        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
-        operators = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
-        model = helper.make_model(
-            helper.make_graph(self.nodes, "whisper", sources, results), opset_imports=operators, ir_version=8
-        )
-        while self.constants:  # moved one by one, so that the weights are not held twice
-            model.graph.initializer.append(self.constants.pop())
-        return model.SerializeToString()
-
-
-def _in_steps(weight: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
-    """The transposed matrix in whole steps, and the size of a step in each of its columns."""
-    step = np.maximum(np.maximum(weight.max(axis=1), -weight.min(axis=1)), 1e-12) / steps
-    scaled = weight / step[:, None]
-    return np.rint(scaled, out=scaled).astype("i1").T, step
-
 
 def build_listener(encoder: Mapping[str, np.ndarray], decoder: Mapping[str, np.ndarray], shape: Shape) -> bytes:
     graph = _Graph(encoder)
     x = graph.frames("log_mel")
     for number in range(shape.encoder_layers):
-        x = graph.layer(x, number, shape.encoder_attention_heads, int8=True, calm=True)
+        x = graph.layer(x, number, shape.encoder_attention_heads)
     x = graph.add("Squeeze", graph.norm(x, "layer_norm"), np.zeros(1, "i8"))
     graph.weights = decoder
     heard = [
@@ -77,7 +50,7 @@ def build_listener(encoder: Mapping[str, np.ndarray], decoder: Mapping[str, np.n
 
 def build_decoder(weights: Mapping[str, np.ndarray], shape: Shape, alignment_heads: Sequence[tuple[int, int]]) -> bytes:
     graph, heads = _Graph(weights), shape.decoder_attention_heads
-    table, step = _in_steps(weights["embed_tokens.weight"], 127)
+    table, step = in_steps(weights["embed_tokens.weight"], 127)
     x = graph.add("Cast", graph.add("Gather", table.T, "tokens"), to=TensorProto.FLOAT)
     x = graph.add("Mul", x, graph.add("Gather", step[:, None], "tokens"))
     x = graph.add("Add", x, graph.add("Gather", weights["embed_positions.weight"], "positions"))

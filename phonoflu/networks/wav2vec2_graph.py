@@ -7,36 +7,20 @@ It gives each transformer layer's output, (1, frames, width), and then the lette
 from collections.abc import Mapping
 
 import numpy as np
-from onnx import TensorProto, helper
+from onnx import TensorProto
 
-from phonoflu.networks.encoder_graph import RUNTIME, WEIGHT_STEPS, Graph
+from phonoflu.networks.encoder_graph import RUNTIME, Graph
 
 CONVOLUTIONS, HEADS, POSITION_GROUPS = 7, 12, 16
 _END = 2**62
 
 
 class _Wav2Vec2(Graph):
-    int8 = True
-
-    def product(self, x: str, weight: np.ndarray) -> str:
-        """Each frame is scaled by itself for its 8 bits: soft frames would vanish beside loud ones."""
-        if not self.int8:
-            return self.add("MatMul", x, weight.T)
-        step = np.maximum(np.abs(weight).max(axis=1) / WEIGHT_STEPS, 1e-12)
-        top = self.add("Add", self.add("ReduceMax", self.add("Abs", x), axes=[-1]), np.array(1e-6, "f4"))
-        whole = np.rint(weight.T / step).astype("i1")
-        y = self.add("DynamicQuantizeMatMul", self.add("Div", x, top), whole, step, domain=RUNTIME)
-        return self.add("Mul", y, top)
-
     def dense(self, x: str, *names: str) -> str:
-        weight, bias = map(np.concatenate, zip(*map(self.parameters, names), strict=True))
-        return self.add("Add", self.product(x, weight), bias)
+        return self.linear(x, *names, by_frame=True)
 
     def gelu(self, x: str) -> str:
         return self.add("Gelu", x, domain=RUNTIME)
-
-    def norm(self, x: str, name: str) -> str:
-        return self.add("LayerNormalization", x, *self.parameters(name))
 
     def first_convolution(self, patches: str) -> str:
         """Its channels are standardised over time. Their variances follow from the patches' small covariance."""
@@ -60,7 +44,7 @@ class _Wav2Vec2(Graph):
         x = self.first_convolution(x)
         for number in range(1, CONVOLUTIONS):
             x = self.convolution(x, number)
-        x = self.linear(self.norm(x, "feature_projection.layer_norm"), "feature_projection.projection", int8=False)
+        x = self.linear(self.norm(x, "feature_projection.layer_norm"), "feature_projection.projection", exact=True)
         direction, size, bias = (
             self.weights[f"encoder.pos_conv_embed.conv.{name}"] for name in ("weight_v", "weight_g", "bias")
         )
@@ -80,13 +64,9 @@ class _Wav2Vec2(Graph):
 
 def build_graph(weights: Mapping[str, np.ndarray], layers: int, *, int8: bool) -> bytes:
     """The serialised graph. With `int8` it is twice as fast, and differs about as much as for a delay of 2 ms."""
-    graph = _Wav2Vec2({name.removeprefix("wav2vec2."): weight for name, weight in weights.items()})
-    graph.int8 = int8
-    x, ends = graph.frames("patches"), ["patches"]
+    graph = _Wav2Vec2({name.removeprefix("wav2vec2."): weight for name, weight in weights.items()}, int8=int8)
+    x, ends = graph.frames("patches"), []
     for number in range(layers):
         ends.append(x := graph.transformer(x, f"encoder.layers.{number}"))
-    ends.append(graph.add("LogSoftmax", graph.linear(x, "lm_head", int8=False)))
-    source, *outputs = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, None]) for name in ends)
-    body = helper.make_graph(graph.nodes, "wav2vec2", [source], outputs, graph.constants)
-    operators = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
-    return helper.make_model(body, opset_imports=operators, ir_version=8).SerializeToString()
+    ends.append(graph.add("LogSoftmax", graph.linear(x, "lm_head", exact=True)))
+    return graph.serialised({"patches": TensorProto.FLOAT}, ends)

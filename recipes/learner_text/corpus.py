@@ -1,4 +1,4 @@
-"""The learners' interviews, and their split by speaker, which keeps the treebank's held-out speakers out of training."""
+"""The learners' interviews, and a split by speaker that keeps the treebank's held-out speakers out of training."""
 
 import csv
 import gzip

@@ -31,12 +31,13 @@ def vowel_acoustics(audio: Audio, tier: IntervalTier) -> dict[str, np.ndarray]:
         voiced = hertz[(hertz > 0) & (start <= times) & (times <= end)]
         f0.append(float(np.median(voiced)) if len(voiced) else NAN)
     usual = np.nanmedian(f0) if np.isfinite(f0).any() else NEUTRAL_PITCH
+    ceiling = formant_ceiling_for(usual)
     formants = [
-        [quantile(track.defined(*_middle(span)), 0.5) for track in sound_formants(sound, formant_ceiling_for(usual), 4)]
-        for span, sound in zip(spans, sounds, strict=True)
+        [quantile(track.defined(*middle[:2]), 0.5) for track in sound_formants(sound, ceiling, 4, spans=[middle])]
+        for middle, sound in zip(map(_middle, spans), sounds, strict=True)
     ]
     return dict(zip(COLUMNS, [np.array(f0), *np.reshape(formants, (-1, 3)).T], strict=True))
 
 
-def _middle(span: Interval) -> tuple[float, float]:
-    return span.start + span.duration / 4, span.end - span.duration / 4
+def _middle(span: Interval) -> Interval:
+    return Interval(span.start + span.duration / 4, span.end - span.duration / 4)

@@ -9,7 +9,6 @@ from phonoflu.annotation.tiers import Candidate, Interval
 from phonoflu.corpus.recordings import id_below, walk_files
 from phonoflu.corpus.speakers import speaker_column
 from phonoflu.corpus.tables import find_column
-from phonoflu.study.folder import OutputFolder
 from phonoflu.study.result import Result
 from phonoflu.support.errors import UsageError, unknown
 
@@ -39,12 +38,11 @@ class AnnotatedFile:
 
 
 def list_files(folder: Path) -> list[AnnotatedFile]:
+    """The TextGrids of a folder that is no output folder."""
     if not folder.exists():
         raise UsageError(f"{folder} does not exist. Check the path, and put it in quotes if it has spaces.")
     if folder.is_file():
         return [AnnotatedFile(folder.stem, folder)]
-    if OutputFolder.exists(folder):
-        return files_of(OutputFolder(folder).results())
     paths = walk_files(folder, [".textgrid"], skip_outputs=True)
     if not paths:
         raise UsageError(f"There are no TextGrids in {folder}. Name an output folder, or a folder of TextGrids.")

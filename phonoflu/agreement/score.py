@@ -9,7 +9,7 @@ from typing import Any
 
 from phonoflu.agreement.comparison import Comparison
 from phonoflu.agreement.events import events_of, find_tiers
-from phonoflu.agreement.files import AnnotatedFile, group_column, list_files, selected
+from phonoflu.agreement.files import AnnotatedFile, files_of, group_column, list_files, selected
 from phonoflu.agreement.recording import Scored, score_recording
 from phonoflu.agreement.summary import disagreements, recording_rows, summarize
 from phonoflu.agreement.units import EVENTS, UNITS
@@ -17,19 +17,26 @@ from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Grid, fold
 from phonoflu.corpus.tables import write_table
 from phonoflu.corrections.history import AUTO
+from phonoflu.study.folder import OutputFolder
+from phonoflu.study.result import Result
+from phonoflu.support.collecting import without_collecting
 from phonoflu.support.errors import InputError, UsageError, unknown
 from phonoflu.support.plain import plain
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """`summary` is what `phonoflu agree --json` prints; `rows` has one row for each recording that was scored."""
+    """`summary` is what `phonoflu agree --json` prints; `rows` has one row for each recording that was scored.
+
+    `results` has all the recordings of an output folder, as they were read.
+    """
 
     folder: Path
     comparison: Comparison
     summary: dict[str, Any]
     rows: list[dict[str, Any]] = field(repr=False)
     scored: list[Scored] = field(repr=False)
+    results: Sequence[Result] = field(default=(), repr=False)
 
     @property
     def precision(self) -> float:
@@ -76,9 +83,13 @@ def agree(folder: str | Path, reference: str | Sequence[str], tier: str, **optio
         where: conditions "COLUMN=VALUE" that a recording must meet.
     """
     comparison = Comparison((reference,) if isinstance(reference, str) else tuple(reference), tier, **options)
-    return compare(Path(folder), list_files(Path(folder)), comparison)
+    if not OutputFolder.exists(folder):
+        return compare(Path(folder), list_files(Path(folder)), comparison)
+    results = OutputFolder(folder).results()
+    return replace(compare(Path(folder), files_of(results), comparison), results=results)
 
 
+@without_collecting()
 def compare(folder: Path, files: Sequence[AnnotatedFile], comparison: Comparison) -> Agreement:
     """`agree`, for files that are listed already."""
     files = selected(files, comparison.where)

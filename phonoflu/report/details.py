@@ -5,6 +5,7 @@ A file is named for the state of what it was made from, so one that exists is up
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from phonoflu.report.voices import Voices
 from phonoflu.study.analysed import Analysed, Pause
 from phonoflu.study.parallel import parallel_map
 from phonoflu.study.result import Result
+from phonoflu.support.collecting import without_collecting
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError
 from phonoflu.support.files import write_file
@@ -26,21 +28,19 @@ INLINE_RECORDINGS, INLINE_BYTES = 200, 3_000_000
 """A small study's details also go into the page, which can then be sent on its own."""
 
 
+@without_collecting()
 def update_details(out: Path, results: Sequence[Result], jobs: int | None) -> list[str | None]:
     """Write the files that are missing and delete those that are stale. Returns each recording's name, if any."""
-    names = [detail_name(result) for result in results]
+    names = list(map(_name, results))
     present = {path.stem for path in (out / FOLDER).glob("*.js")}
     missing = {name: result for result, name in zip(results, names, strict=True) if name and name not in present}
-    for name, content in zip(
-        missing, parallel_map(_encoded, [*missing.values()], jobs, min_per_worker=500), strict=True
-    ):
-        write_file(out / FOLDER / f"{name}.js", f'phonofluDetail("{name}",\n{content}\n);\n')
+    list(parallel_map(partial(_write, out / FOLDER), [*missing.items()], jobs, min_per_worker=500))
     for name in present.difference(names):
         (out / FOLDER / f"{name}.js").unlink(missing_ok=True)
     return names
 
 
-def detail_name(result: Result) -> str | None:
+def _name(result: Result) -> str | None:
     try:
         file = result.textgrid.stat()
     except OSError:
@@ -64,8 +64,10 @@ def inlined(out: Path, names: Sequence[str | None]) -> dict[str, Any]:
     return found
 
 
-def _encoded(result: Result) -> str:
-    return json.dumps(_detail(result), separators=(",", ":"))
+def _write(folder: Path, named: tuple[str, Result]) -> None:
+    name, result = named
+    content = json.dumps(_detail(result), separators=(",", ":"), check_circular=False)
+    write_file(folder / f"{name}.js", f'phonofluDetail("{name}",\n{content}\n);\n')
 
 
 def _detail(result: Result) -> dict[str, Any]:
@@ -102,10 +104,10 @@ def _counted(result: Result, grid: Grid) -> tuple[dict[str, Tier], list[Pause]]:
     try:
         tiers = result.tiers(grid)
         own, turns = result.measured(tiers)
-        pauses = Analysed(result, grid, own, turns or [Interval(grid.start, grid.end)]).located_pauses()
+        analysed = Analysed(result, grid, own, turns or [Interval(grid.start, grid.end)])
         if (name := result.settings["use.turns"]) and (selecting := grid.find(name)):
             tiers = {**tiers, "turns": selecting}
-        return tiers, [pause for pause in pauses if not pause.is_filled]
+        return tiers, list(analysed.located_pauses(with_filled=False))
     except InputError:
         return {}, []
 
@@ -116,7 +118,7 @@ def _row(tier: Tier, role: str, result: Result, grid: Grid) -> dict[str, Any]:
     else:
         scores = {} if role == "turns" else result.confidences(tier.name, grid)  # a voice's score is no probability
         events = [
-            [*_times(event), event.label, *([round(scores[event[:2]], 3)] if event[:2] in scores else [])]
+            [*_times(event), event.label, *([round(scores[event[:2]], 3)] if scores and event[:2] in scores else [])]
             for event in tier.labelled
         ]
     if tier.name.startswith("agreement: "):
@@ -129,4 +131,4 @@ def _row(tier: Tier, role: str, result: Result, grid: Grid) -> dict[str, Any]:
 
 
 def _times(span: Sequence[Any]) -> list[float]:
-    return [round(span[0], 3), round(span[1], 3)]
+    return [round(span[0] * 1000) / 1000, round(span[1] * 1000) / 1000]  # several times as fast as round(time, 3)

@@ -20,6 +20,7 @@ from phonoflu.study.doubts import Place, doubtful_places, store_places
 from phonoflu.study.folder import OutputFolder
 from phonoflu.study.result import Result
 from phonoflu.study.strays import describe_stray, find_strays
+from phonoflu.support.collecting import without_collecting
 from phonoflu.support.files import write_file
 
 NAME = "report.html"
@@ -49,7 +50,12 @@ def write_report(out: str | Path, *, jobs: int | None = 1, results: Sequence[Res
     """Write OUT/report.html. Only TextGrids that changed since the last one are read; if many, by `jobs` processes."""
     folder = OutputFolder(Path(out))
     results = folder.results() if results is None else results
-    names = details.update_details(folder.path, results, jobs)
+    return write_page(folder, results, details.update_details(folder.path, results, jobs))
+
+
+@without_collecting()
+def write_page(folder: OutputFolder, results: Sequence[Result], names: Sequence[str | None]) -> Path:
+    """The page alone. `names` are those of the recordings' details."""
     strays = find_strays(folder.path, folder.recordings())
     flags, links = find_flags(results, strays), audio_sources(folder.path, results)
     places = doubtful_places(results)

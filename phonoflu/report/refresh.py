@@ -10,9 +10,9 @@ from phonoflu.agreement.files import files_of
 from phonoflu.agreement.score import Agreement, compare
 from phonoflu.corrections.history import AUTO
 from phonoflu.report.comparisons import save_comparison, saved_comparisons
-from phonoflu.report.details import detail_name
+from phonoflu.report.details import update_details
 from phonoflu.report.listening import copy_recordings
-from phonoflu.report.page import write_report
+from phonoflu.report.page import write_page
 from phonoflu.study.folder import OutputFolder
 from phonoflu.support.errors import UsageError
 
@@ -27,20 +27,21 @@ def update_report(out: str | Path, *, copy_audio: bool = False, say: Callable[[s
     """
     folder = OutputFolder(Path(out))
     results = folder.results()
-    details, sources = [detail_name(result) for result in results], files_of(results)
+    details = update_details(folder.path, results, jobs=None)
     current = {Comparison(**one["comparison"]): one["current"] for one in saved_comparisons(folder.path, details)}
     for stage in sorted({stage for result in results for stage, how in result.checked.items() if how != "manual"}):
         current.setdefault(Comparison((stage,), stage + AUTO), False)
     for comparison in (comparison for comparison, holds in current.items() if not holds):
         with suppress(UsageError):  # its tiers are gone, so the page goes on calling it out of date
-            save_comparison(compare(folder.path, sources, comparison), details)
+            save_comparison(compare(folder.path, files_of(results), comparison), details)
     for message in copy_recordings(folder.path, results) if copy_audio else ():
         say(message)
-    return write_report(folder.path, jobs=None, results=results)
+    return write_page(folder, results, details)
 
 
 def add_to_report(agreement: Agreement) -> Path:
     """Show the result of `agree` in the report of the output folder that it was made from."""
-    results = OutputFolder(agreement.folder).results()
-    save_comparison(agreement, [detail_name(result) for result in results])
-    return write_report(agreement.folder, jobs=None, results=results)
+    folder, results = OutputFolder(agreement.folder), agreement.results
+    details = update_details(folder.path, results, jobs=None)
+    save_comparison(agreement, details)
+    return write_page(folder, results, details)

@@ -56,7 +56,7 @@ class Analysed:
     def points(self, stage: str) -> PointTier | None:
         return tier if isinstance(tier := self.tiers.get(stage), PointTier) else None
 
-    def located_pauses(self) -> Iterator[Pause]:
+    def located_pauses(self, *, with_filled: bool = True) -> Iterator[Pause]:
         """The silent and the filled pauses that the measures count, turn by turn."""
         result, rules, phrases = self.result, counting_rules(self.result.settings), self.intervals("phrases")
         speech, supplied = phrases.labelled if phrases else [], self._supplied()
@@ -67,10 +67,11 @@ class Analysed:
         if "n_mid_clause_pauses" not in result.measures:
             tiers.pop("clauses", None)
         events = Events.of(tiers)
+        fillers = events.intervals.get("filled_pauses", ()) if with_filled else ()
         for turn in self.turns:
             around = Surroundings(events.intervals, turn)
             silent = events.pauses(within(speech, turn), rules.min_pause, rules.max_pause)
-            filled = {span: span.duration for span in centred_in(events.intervals.get("filled_pauses", ()), turn)}
+            filled = {span: span.duration for span in centred_in(fillers, turn)}
             for is_filled, pauses in ((False, silent), (True, filled)):
                 for span, length in pauses.items():
                     words = around.neighbours(span, is_filled=is_filled)

@@ -18,6 +18,7 @@ from phonoflu.study.places import Places, absolute
 from phonoflu.study.remarks import with_remarks
 from phonoflu.study.result import Result
 from phonoflu.study.state import read_record, read_state, textgrid_path
+from phonoflu.support.collecting import without_collecting
 from phonoflu.support.errors import UsageError, unknown
 
 
@@ -28,9 +29,9 @@ def run_path(out: Path) -> Path:
 class OutputFolder:
     """A study as its last run left it, with the options, settings, methods and versions that made its results."""
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, run: dict[str, Any] | None = None) -> None:
         self.path = absolute(path)
-        if not (run := read_state(run_path(self.path))):
+        if not (run := run or read_state(run_path(self.path))):
             advice = f"phonoflu analyze {'' if (self.path / NAME).exists() else 'INPUT '}-o OUT"
             raise UsageError(f"{path} is not an output folder of phonoflu, or has lost its records. Run: {advice}")
         self.run = migrated(run) if run["format"] == 1 else run
@@ -43,7 +44,7 @@ class OutputFolder:
 
     @classmethod
     def find(cls, path: Path) -> "OutputFolder | None":
-        return cls(path) if read_state(run_path(path)) else None
+        return cls(path, run) if (run := read_state(run_path(path))) else None
 
     @cached_property
     def options(self) -> Options:
@@ -71,6 +72,10 @@ class OutputFolder:
         return {name_key(entry["id"]): entry for entry in self.run["recordings"]}
 
     def recordings(self) -> list[Recording]:
+        return list(self._recordings)
+
+    @cached_property
+    def _recordings(self) -> list[Recording]:
         return list(map(self._recording, self.run["recordings"]))
 
     def recordings_that_left(self) -> list[Recording]:
@@ -89,11 +94,14 @@ class OutputFolder:
         transcript = self.places.restore(entry["transcript"]) if entry.get("transcript") else None
         return Recording(entry["id"], audio, textgrid, entry["columns"], source, entry["has_id"], transcript)
 
+    @without_collecting()
     def results(self) -> list[Result]:
-        return [self.result(entry["id"]) for entry in self.run["recordings"]]
+        return list(map(self._result, self._recordings))
 
     def result(self, recording_id: str) -> Result:
-        recording = self.recording(recording_id)
+        return self._result(self.recording(recording_id))
+
+    def _result(self, recording: Recording) -> Result:
         record = read_record(self.path, recording.id).under(self.run["key"])
         outcome = with_remarks(recording.id, record, self.run["remarks"]).outcome
         return Result(

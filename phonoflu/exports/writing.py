@@ -1,5 +1,6 @@
 """`export`: an output folder's results in other programs' formats, under OUT/export."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -48,11 +49,12 @@ def export(out: str | Path, format: str, *, jobs: int | None = None) -> Exported
         raise unknown("export format", format, _FORMATS)
     if name == "dejong2021" and "nuclei" not in folder.run["stages"]:
         raise UsageError(f"{out} has no nuclei to export. Analyse with --preset dejong2021.")
-    (convert, shared_name), target = _FORMATS[name], folder.path / FOLDER / name
+    (convert, shared_name, seconds_per_worker), target = _FORMATS[name], folder.path / FOLDER / name
     with locked(folder.path), open_ledger(target) as ledger:
         results, lines, failed = folder.results(), [], {}
-        work = partial(_part_of, convert)
-        parts = parallel_map(work, results, jobs, min_per_worker=500 if name == "elan" else 10)
+        seconds = sum(max(result.measures.get("duration_s", 0), 1) for result in results)
+        least = math.ceil(seconds_per_worker * len(results) / seconds) if results else 1
+        parts = parallel_map(partial(_part_of, convert), results, jobs, min_per_worker=least)
         for result, part in zip(results, parts, strict=True):
             for suffix, content in part.files.items():
                 ledger.write(result.id + suffix, content)
@@ -98,7 +100,8 @@ def _events(analysed: Analysed) -> _Part:
 
 
 _FORMATS = {
-    "dejong2021": (_dejong2021, dejong2021.SUMMARY_NAME),
-    "elan": (_elan, ""),
-    "events": (_events, "events.csv"),
+    "dejong2021": (_dejong2021, dejong2021.SUMMARY_NAME, 120),
+    "elan": (_elan, "", 10_000),
+    "events": (_events, "events.csv", 3_000),
 }
+"""The converter, the file that all recordings share, and the seconds of audio that are worth starting a worker for."""

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.corpus.decoding import read_header
+from phonoflu.pipeline.analysis import audio_options
+from phonoflu.study.job import is_as_analysed
 from phonoflu.study.result import Result
 from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError
-from phonoflu.support.files import file_digest, replacing
+from phonoflu.support.files import replacing
 from phonoflu.support.links import link
 
 FOLDER = "report_audio"
@@ -56,7 +59,7 @@ def copy_recordings(out: Path, results: Sequence[Result]) -> Iterator[str]:
 
 def _fault(result: Result) -> str:
     try:
-        is_same = file_digest(result.audio) == result.audio_digest or not result.overview
+        is_same = is_as_analysed(result.audio, result.audio_digest, result.audio_stamp) or not result.overview
     except FileNotFoundError:
         return "is missing"
     except OSError as error:
@@ -67,9 +70,7 @@ def _fault(result: Result) -> str:
 def _save(result: Result, path: Path) -> None:
     import parselmouth
 
-    from phonoflu.acoustics.audio import RATE
-
-    samples = result.open_audio().samples
+    samples = Audio.from_file(result.audio, **audio_options(result.settings, result.turns)).samples
     samples /= max(1, samples.max(), -samples.min())
     with replacing(path) as draft, warnings.catch_warnings(action="ignore", category=parselmouth.PraatWarning):
         parselmouth.Sound(samples, RATE).save(str(draft), "FLAC")

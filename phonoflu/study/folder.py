@@ -118,6 +118,7 @@ class OutputFolder:
             {name: [Candidate(*each) for each in found] for name, found in record.candidates.items()},
             record.overview,
             record.audio_digest,
+            record.audio_stamp,
             as_spans(record.turns),
             {stage: as_spans(parts) or [] for stage, parts in outcome.unchecked.items()},
             as_spans(outcome.heard),

@@ -154,7 +154,7 @@ def _update(job: Job) -> Record:
         record.history.accepting |= accepted
         given: dict[str, Any] = {"own": own, "output": output, "columns": recording.columns}
         if job.recount:
-            reopen = partial(_reopen_to_recount, recording.audio, earlier.audio_digest)
+            reopen = partial(_reopen_to_recount, recording.audio, earlier)
             grid = recount_recording(job.plan, reopen, record, cache, earlier=earlier, **given)
         else:
             open_audio = partial(Audio.from_file, recording.audio)
@@ -181,16 +181,21 @@ def _update(job: Job) -> Record:
     return record
 
 
-def reopen_audio(path: Path, analysed: str, **options: Any) -> Audio:
-    """Open a recording again, unless it is no longer the one whose digest is `analysed`."""
-    if not path.is_file() or file_digest(path) != analysed:
+def is_as_analysed(path: Path, analysed: str, stamp: list[int]) -> bool:
+    """Whether the file's digest is `analysed`. It is not read while it has the `stamp` that it had then."""
+    return _stamp(path) == stamp or file_digest(path) == analysed
+
+
+def reopen_audio(path: Path, analysed: str, stamp: list[int], **options: Any) -> Audio:
+    """Open a recording again, unless it is no longer the one that was analysed."""
+    if not (path.is_file() and is_as_analysed(path, analysed, stamp)):
         raise InputError(f"{path} has moved or changed since it was analysed. Run analyze again.")
     return Audio.from_file(path, **options)
 
 
-def _reopen_to_recount(path: Path, analysed: str, **options: Any) -> Audio:
+def _reopen_to_recount(path: Path, record: Record, **options: Any) -> Audio:
     try:
-        return reopen_audio(path, analysed, **options)
+        return reopen_audio(path, record.audio_digest, record.audio_stamp, **options)
     except InputError as error:
         raise UnavailableError(str(error)) from error
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -15,7 +15,9 @@ from phonoflu.study.state import as_record, read_record, read_state, state_path,
 from phonoflu.support.files import move
 
 
-def find_renamed(out: Path, recordings: Sequence[Recording], earlier: Sequence[Recording]) -> dict[str, str]:
+def find_renamed(
+    out: Path, recordings: Sequence[Recording], earlier: Sequence[Recording], record_of: Callable[[str], Record]
+) -> dict[str, str]:
     """By id, the id under which the same audio was analysed, if that id has lost its file or has another now."""
     names = set(next(os.walk(out / RECORDS_FOLDER / "records"), ("", [], []))[2])
     if not names:
@@ -26,7 +28,7 @@ def find_renamed(out: Path, recordings: Sequence[Recording], earlier: Sequence[R
         record = Record()
         if (name := state_path(out, "records", recording.id).name) in names:
             names.remove(name)
-            record = read_record(out, recording.id)
+            record = record_of(recording.id)
         with suppress(OSError):
             if not has_stamp(recording.audio, record):
                 unsure.append((recording, recording.audio.stat().st_size))

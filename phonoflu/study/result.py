@@ -44,6 +44,7 @@ class Result:
     candidates: Mapping[str, list[Candidate]]
     overview: Mapping[str, Any]
     audio_digest: str
+    audio_stamp: list[int]
     turns: list[Interval] | None
     partly_checked: Mapping[str, list[Interval]]
     heard: list[Interval] | None
@@ -83,7 +84,8 @@ class Result:
 
     def open_audio(self, turns: Sequence[Interval] | None = None) -> Audio:
         """The recording as the stages saw it, or only some `turns` of it."""
-        return reopen_audio(self.audio, self.audio_digest, **audio_options(self.settings, turns or self.turns))
+        options = audio_options(self.settings, turns or self.turns)
+        return reopen_audio(self.audio, self.audio_digest, self.audio_stamp, **options)
 
     def is_waiting(self) -> bool:
         """Whether a tier that the measures come from has been changed since."""

@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from phonoflu.corpus import tables
 from phonoflu.corpus.recordings import Neighbours, Recording, name_key, recordings_of, refuse_empty, shared_id
+from phonoflu.pipeline.record import Record
 from phonoflu.study.options import NAME
 from phonoflu.study.renaming import find_renamed
 from phonoflu.study.state import read_record
@@ -20,11 +21,12 @@ from phonoflu.text.wording import some
 @dataclass
 class Roster:
     """`named` has the ids that this call's inputs lead to. `renamed` gives the earlier id of a recording by its new
-    one, and `left` has the recordings that no longer have a row."""
+    one, and `left` has the recordings that no longer have a row. `record_of` reads an id's record only once."""
 
     inputs: list[str]
     recordings: list[Recording]
     named: list[str]
+    record_of: Callable[[str], Record]
     renamed: dict[str, str] = field(default_factory=dict)
     left: list[Recording] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -43,7 +45,8 @@ def take_roster(
         files.each_once([each for found in listed.values() for each in found]), set(named)
     )
     absent = [recording for path in missing for recording in before[path]]
-    renamed = find_renamed(out, recordings, [*left, *earlier])
+    record_of = cache(partial(read_record, out))
+    renamed = find_renamed(out, recordings, [*left, *earlier], record_of)
     waiting, moved = _still_absent(out, absent, recordings, set(renamed.values()))
     everyone = _in_order([*recordings, *waiting], earlier if waiting else ())
     if not everyone:
@@ -69,7 +72,8 @@ def take_roster(
         name for path in named for recording in listed.get(path, before[path]) for name in files.ids_of(recording)
     }
     chosen = [recording.id for recording in everyone if not named or recording.id in called]
-    return Roster(inputs, everyone, chosen, renamed, [*(each for each in left if each.id not in known), *gone], notes)
+    away = [*(each for each in left if each.id not in known), *gone]
+    return Roster(inputs, everyone, chosen, record_of, renamed, away, notes)
 
 
 def _read_inputs(

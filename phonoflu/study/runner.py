@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -114,7 +115,8 @@ def run_study(
         *(keep_earlier_tables(earlier, plan) if earlier else ()),
     ]:
         execution.say(note)
-    records = {recording.id: read_record(out, recording.id) for recording in roster.recordings}
+    record_of = partial(read_record, out) if roster.renamed else roster.record_of
+    records = {recording.id: record_of(recording.id) for recording in roster.recordings}
     jobs = (_job_for(recording, plan, out, records[recording.id]) for recording in roster.recordings)
     updated = _work(list(filter(None, jobs)), records, execution)
     places = earlier.places if earlier else Places(out, out)

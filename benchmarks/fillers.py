@@ -9,7 +9,6 @@ import numpy as np
 from benchmarks.common import corpus, cpu_seconds, print_markdown, reference, run_stage
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.acoustics.recognition import recognise
-from phonoflu.acoustics.recognition_text import HESITATION
 from phonoflu.agreement.matching import Counts, match_overlap
 from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier
@@ -18,6 +17,7 @@ from phonoflu.evaluation.metrics import event_statistics
 from phonoflu.evaluation.uncertainty import bootstrap_counts
 from phonoflu.stages.fillers_encoder import THRESHOLD, accepted, find_filled_pauses
 from phonoflu.stages.phrases_adaptive import find_phrases
+from phonoflu.text.fillers import is_filler
 from recipes.degrade import add_noise, coloured_noise, drifting, reverberate, telephone, through_codec
 from recipes.fillers.english import is_for_training
 
@@ -106,7 +106,7 @@ def transcribed_clips() -> Iterator[tuple[Recording, int]]:
         parts = [Audio.from_file(clip.audio).samples for clip in clips[first : first + 4]]
         audio = Audio.from_samples(np.concatenate(parts))
         words = recognise(audio, [phrase._replace(label="") for phrase in find_phrases(audio).labelled])
-        times = [(word.start + word.end) / 2 for word in words if HESITATION.fullmatch(word.text)]
+        times = [(word.start + word.end) / 2 for word in words if is_filler(word.text)]
         counts, _ = np.histogram(times, np.cumsum([0, *map(len, parts)]) / RATE)
         yield from zip(clips[first : first + 4], counts.tolist(), strict=True)
 

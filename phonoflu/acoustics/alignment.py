@@ -12,7 +12,7 @@ from phonoflu.networks.encoder import WHISPER_TINY
 from phonoflu.text.spelling import spell
 from phonoflu.text.words import Token, Word
 
-VERSION = 5
+VERSION = 6
 """Raise it whenever the output changes, or that of `revision`."""
 MEMORY = 600 << 20
 """Bytes that aligning an hour takes, besides the audio and the encoder."""

@@ -9,13 +9,14 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.recognition_search import Text, focus, log_softmax, search
-from phonoflu.acoustics.recognition_text import FILLERS, HESITATION, Vocabulary, vocabulary_of
+from phonoflu.acoustics.recognition_text import Vocabulary, vocabulary_of
 from phonoflu.acoustics.recognition_times import place_words
 from phonoflu.acoustics.recognition_windows import LONGEST, Frames, Window, windows
 from phonoflu.annotation.spans import common, within
 from phonoflu.annotation.tiers import Interval
 from phonoflu.networks.recogniser import Hearing, load
 from phonoflu.networks.recogniser_files import DEFAULT_MODEL
+from phonoflu.text.fillers import is_filler, usual_filler
 from phonoflu.text.words import Word
 
 UNWRITTEN = 0.5  # the confidence of a filler that Whisper did not write
@@ -42,7 +43,7 @@ def recognise(
     words = sorted(word for window in windows(audio, speech, fillers) for word in _words(window, vocabulary))
     found = [Interval(word.start, word.end) for word in words]
     unwritten = (each for each in common(fillers, speech) if not within(found, each))
-    return sorted(words + [Word(start, end, FILLERS.get(language, "uh"), UNWRITTEN) for start, end, _ in unwritten])
+    return sorted(words + [Word(start, end, usual_filler(language), UNWRITTEN) for start, end, _ in unwritten])
 
 
 def _words(window: Window, vocabulary: Vocabulary, *, sifted: bool = False) -> Iterator[Word]:
@@ -78,7 +79,7 @@ def _timed(text: Text, frames: Frames, vocabulary: Vocabulary) -> Iterator[Word]
         confidence = float(np.exp(sum(text.chances[tokens])))
         away = np.abs(np.arange(len(row)) - focus(row))
         near = frames.filled & (away <= np.where(np.isin(frames.pieces, list(fillers)), 0, NEAR))
-        if HESITATION.fullmatch(spelling) and near.any():
+        if is_filler(spelling, vocabulary.language) and near.any():
             piece = frames.pieces[near][away[near].argmin()]
             start, end = frames.edges[frames.pieces == piece].flat[[0, -1]].tolist()
             fillers.setdefault(piece, Word(start, end, spelling, max(confidence, UNWRITTEN)))

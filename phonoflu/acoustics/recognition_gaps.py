@@ -11,13 +11,14 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.recognition_search import BEAMS, FILLER_BONUS, log_softmax
-from phonoflu.acoustics.recognition_text import HESITATION, Vocabulary, vocabulary_of
+from phonoflu.acoustics.recognition_text import Vocabulary, vocabulary_of
 from phonoflu.acoustics.recognition_windows import windows
 from phonoflu.annotation.spans import common, containing, hull, longest, within
 from phonoflu.annotation.tiers import Interval
 from phonoflu.networks.convolutions import logistic
 from phonoflu.networks.recogniser import Hearing, load
 from phonoflu.networks.recogniser_files import DEFAULT_MODEL
+from phonoflu.text.fillers import is_filler
 from phonoflu.text.words import Word
 
 LONGEST = 1.5  # seconds of speech in a short gap
@@ -60,7 +61,7 @@ def fill(
             around = hearing.only(np.arange(max(first - EDGE, 0), last + EDGE))
             texts, confidence = _between(around, vocabulary, before, after, sum(part.duration for part in parts))
             if within(fillers, hull([*before[-1:], *parts, *after[:1]])):
-                texts = [text for text in texts if not HESITATION.fullmatch(text)]
+                texts = [text for text in texts if not is_filler(text, language)]
             found += _spread(texts, parts, confidence)
     return found
 

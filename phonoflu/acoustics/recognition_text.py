@@ -24,9 +24,6 @@ PROMPTS = {
 }
 """Whisper takes a prompt for what was said before, and goes on in its manner: with fillers and repeats."""
 
-FILLERS = {"de": "äh", "es": "eh", "fr": "euh", "it": "eh", "ja": "えー", "ko": "어", "nl": "eh", "ru": "э", "zh": "呃"}
-"""For a filled pause that Whisper left out. Other languages get the English "uh"."""
-HESITATION = re.compile(r"[aeä]+h+m*|u+[hm]+|e+r+m*|e+m+|euh|h*m+|э+м*|え[ーえ]*(っと)?|[어음呃嗯]", re.IGNORECASE)
 
 _UNSPACED = {"bo", "ja", "km", "lo", "my", "th", "yue", "zh"}
 _SPACED = "am ar as ba be bg bn el fa gu he hi hy ka kk kn ko mk ml mn mr ne pa ps ru sa sd si sr ta te tg tt uk ur yi"
@@ -51,7 +48,7 @@ class Vocabulary:
     """
 
     def __init__(self, recogniser: Recogniser, language: str) -> None:
-        self.recogniser, self.end = recogniser, recogniser.end
+        self.recogniser, self.language, self.end = recogniser, language, recogniser.end
         self.plain_opening = recogniser.opening(language)
         self.opening = recogniser.opening(language, PROMPTS.get(language, ""))
         spellings = [recogniser.tokenizer.id_to_token(token) or "" for token in range(self.end)]

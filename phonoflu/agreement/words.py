@@ -9,7 +9,8 @@ from rapidfuzz.distance import Levenshtein
 from phonoflu.agreement.matching import Matched, Pairs, match_near
 from phonoflu.annotation.spans import containing, union
 from phonoflu.annotation.tiers import Interval
-from phonoflu.text.spoken import bare, is_filler, single_words
+from phonoflu.text.fillers import is_filler
+from phonoflu.text.spoken import bare, single_words
 
 _FILLER = "uh"
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 WINDOW = 30 * RATE
 """The samples that Whisper hears at once."""
 MAX_TOKENS = 448
-VERSION = 5
+VERSION = 6
 """Raise it whenever the recognised words change."""
 EDITION = 1  # raise it whenever the graphs change
 _SLOTS = 32  # added at a time

@@ -6,9 +6,10 @@ from phonoflu.annotation.spans import union
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier
 from phonoflu.measures.counting import WORD_ROLES
 from phonoflu.stages.words_coverage import lacking_speech
+from phonoflu.text.fillers import is_filler
 from phonoflu.text.labels import plain_label
 from phonoflu.text.repairs import CORRECTION, REPETITION, kind_of
-from phonoflu.text.spoken import is_filler, single_words
+from phonoflu.text.spoken import single_words
 from phonoflu.text.wording import some
 
 SUPPLIED = ("repairs", "clauses")

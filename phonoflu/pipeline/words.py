@@ -10,7 +10,6 @@ from typing import Any
 
 from phonoflu.acoustics import alignment, recognition, recognition_gaps, revision
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.recognition_text import FILLERS
 from phonoflu.acoustics.recognition_windows import batches
 from phonoflu.annotation.spans import common, containing, union, within, without
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier, labelled_intervals
@@ -164,7 +163,7 @@ class Words:
         words, aligned = self._completed(own), coverage.spans_of(self._aligned)
         voices = {*coverage.covered_voices(self._speech, aligned), *(phrase.label for phrase in own)}
         room = without([phrase for phrase in self._speech if phrase.label in voices], coverage.spans_of(words))
-        fillers = coverage.missing_fillers(self._fillers, room, FILLERS.get(self._settings["language"], "uh"))
+        fillers = coverage.missing_fillers(self._fillers, room, self._settings["language"])
         return staging.graph.keep(words_tier([*words, *fillers]))
 
     def _completed(self, own: Sequence[Interval]) -> list[Word]:

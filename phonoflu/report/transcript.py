@@ -8,8 +8,8 @@ from phonoflu.annotation.spans import containing
 from phonoflu.annotation.tiers import Interval, IntervalTier, Tier
 from phonoflu.report.voices import Voices
 from phonoflu.study.analysed import Pause
+from phonoflu.text.fillers import is_filler
 from phonoflu.text.repairs import kind_of
-from phonoflu.text.spoken import is_filler
 
 
 class Token(NamedTuple):

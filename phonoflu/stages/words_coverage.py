@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from phonoflu.acoustics.recognition_gaps import CONTEXT, LONGEST, by_place
 from phonoflu.annotation.spans import bridged, common, containing, longest, union, within, without
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
-from phonoflu.text.counting import FILLERS
+from phonoflu.text.fillers import is_filler, usual_filler
 from phonoflu.text.labels import plain_label
 from phonoflu.text.words import Token, Word
 
@@ -73,14 +73,14 @@ def apart_from(words: Iterable[Word], holes: Sequence[Interval]) -> list[Word]:
     return [word.at(longest(without([word.span], holes)) or word.span) for word in words]
 
 
-def missing_fillers(filled_pauses: IntervalTier | None, room: Sequence[Interval], usual: str) -> list[Word]:
-    """A word for each filled pause that mostly lies in `room`. It is the `usual` one, unless its label says."""
+def missing_fillers(filled_pauses: IntervalTier | None, room: Sequence[Interval], language: str) -> list[Word]:
+    """A word for each filled pause that mostly lies in `room`. It is the usual one, unless its label says."""
     scores = {(start, end): score for start, end, score in filled_pauses.candidates} if filled_pauses else {}
     found = []
     for pause in filled_pauses.labelled if filled_pauses else ():
         part = longest(within(room, pause))
         if part and part.duration > pause.duration / 2:
-            text = plain_label(pause.label) if plain_label(pause.label) in FILLERS else usual
+            text = plain_label(pause.label) if is_filler(pause.label, language) else usual_filler(language)
             found.append(Word(part.start, part.end, text, scores.get(pause[:2], 1.0)))
     return found
 

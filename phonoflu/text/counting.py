@@ -2,9 +2,7 @@
 
 import re
 
-from phonoflu.text.labels import plain_label
-
-FILLERS = frozenset({"uh", "um", "uhm", "er", "erm", "eh", "ehm", "em", "ah", "euh", "äh", "ähm", "mm", "hmm"})
+from phonoflu.text.fillers import is_filler
 
 _NOT_SPEECH = re.compile(
     r"""^[@%]\w[\w ]*(:\t.*|$)       # CHAT's headers and dependent tiers
@@ -25,5 +23,5 @@ def count_words(text: str) -> int:
 
 def words_in(text: str) -> list[str]:
     """Words stand between spaces and have a letter or digit. Tags such as `[laughter]` and CHAT's codes are none."""
-    spoken = _TAG.sub(lambda tag: tag[0] if plain_label(tag[0]) in FILLERS else " ", _NOT_SPEECH.sub(" ", text))
+    spoken = _TAG.sub(lambda tag: tag[0] if is_filler(tag[0]) else " ", _NOT_SPEECH.sub(" ", text))
     return [token for token in spoken.split() if any(map(str.isalnum, token))]

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from phonoflu.text.fillers import is_filler
 from phonoflu.text.spelling_espeak import phonemes
 from phonoflu.text.spelling_tables import CURRENCIES, OTHER_FORMS, VOICES, WITHOUT_VOWELS
 
@@ -16,7 +17,6 @@ ANY_VOWEL = "V"
 MAX_LENGTH = 60
 """Characters of a word that are read."""
 
-_HESITATION = re.compile(r"u+h*m+|u+h+|e+h+m*|e+r+m*|a+h+m*|[äöø]+h*m*|eu+h*m*|h?m{2,}|hm|e{2,}m*|э+м*|[嗯呃어음]")
 _LATIN = {
     "tch": "tʃ", "sch": "ʃ", "ch": "tʃ", "sh": "ʃ", "zh": "ʒ", "kh": "x", "gh": "ɣ", "ph": "p", "th": "t", "ng": "ŋ",
     "ck": "k", "j": "dʒ", "y": "j", "c": "k", "q": "k", "x": "ks",
@@ -56,7 +56,8 @@ def _spelling(word: str, text: str, language: str) -> Spelling:
     from anyascii import anyascii
 
     latin = anyascii(re.sub("(?<=[ぁ-ゟ])[ゃゅょ]", r"_\g<0>", text)).replace("i_", "")
-    is_broken_off, is_hesitation = word.endswith("-"), bool(_HESITATION.fullmatch(word))
+    is_broken_off = word.endswith("-")
+    is_hesitation = not is_broken_off and is_filler(word, language)
     texts = [text]
     if (is_broken_off or is_hesitation) and _CONSONANTS.fullmatch(latin):  # eSpeak would name the letters
         texts, latin = [], latin.replace("th", "θ")

@@ -9,12 +9,9 @@ from itertools import accumulate, pairwise
 from phonoflu.annotation.tiers import Interval
 from phonoflu.support.errors import UsageError
 from phonoflu.text.counting import words_in
+from phonoflu.text.fillers import is_filler
 from phonoflu.text.labels import plain_label
 
-_HESITATION = re.compile(
-    r"[aeäu]+h+m*|euh+m*|hm+|mm+|mh+m+|u+mm+|u{2,}m|e+r+m+|э+м*|え[ーえ]+(っと)?|えっと|[어음呃嗯]"
-)
-_ENGLISH_HESITATION = re.compile(r"u+m|[eu]+r+m*|em")  # words in German, Dutch and Portuguese
 _SOUND = re.compile(r"o+h+|[uamh]{1,4}h(uh|m+|um)|hu+[hm]?|uhu|ee+h*|uu+|nn+|[eu]r+n")  # such as "oh" and "uh-huh"
 _LONGEST = 100  # characters of a word that are looked at
 
@@ -32,12 +29,6 @@ def bare(word: str) -> str:
     """Only the letters and digits, in lower case: "I'm," is "im". Punctuation and tags such as `[laugh]` give ""."""
     text = "".join(map(plain_label, words_in(unicodedata.normalize("NFKC", word[:_LONGEST]))))
     return "".join(character for character in text if unicodedata.category(character)[0] in "LMN")
-
-
-def is_filler(word: str, language: str = "en") -> bool:
-    """Whether it is a hesitation such as "uh", in any spelling."""
-    form = bare(word)
-    return bool(_HESITATION.fullmatch(form) or (language == "en" and _ENGLISH_HESITATION.fullmatch(form)))
 
 
 def lexical(words: Iterable[str], language: str = "en") -> list[int]:

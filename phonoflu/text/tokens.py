@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from phonoflu.text.counting import FILLERS
-from phonoflu.text.labels import SILENCE_MARKS, plain_label
+from phonoflu.text.fillers import is_filler
+from phonoflu.text.labels import SILENCE_MARKS
 
 MAX_LENGTH = 100
 """Characters. Anything longer between two spaces is no word."""
@@ -47,7 +47,7 @@ def spoken_words(text: str) -> list[str]:
 
 def _said_in_remark(remark: re.Match[str]) -> str:
     inside = remark[0].strip("()[]{}<>*%, ")
-    return f" {inside} " if inside.casefold() in FILLERS else " "
+    return f" {inside} " if is_filler(inside) else " "
 
 
 def _decoded(chunk: str) -> str:
@@ -58,7 +58,7 @@ def _decoded(chunk: str) -> str:
     chunk = re.sub(r"(?<=[^\W\d_]):+|[()]", "", chunk)  # drawn out, and "(be)cause"
     chunk = re.sub(r"(?<=[^\W\d_])\+(?=[^\W\d_])", "-", chunk)
     if code := re.match(r"&([-+~]?)([^\W\d_].*)", chunk):
-        is_fragment = code[1] == "+" or not (code[1] or plain_label(code[2]) in FILLERS)
+        is_fragment = code[1] == "+" or not (code[1] or is_filler(code[2]))
         return _trimmed(code[2]).rstrip("-") + "-" if is_fragment else code[2].replace("_", " ")
     # "end.Next" lacks a space; "U.S" and "3.5" do not.
     return re.sub(r"(?<=[a-z]{2})\.(?=[A-Z])", " ", chunk)
@@ -92,7 +92,7 @@ def _unstuttered(word: str) -> Iterator[str]:
         and (len(start) == 1 or re.fullmatch("(?i)[b-df-hj-np-tv-xz]+", start))
         for start in starts
     )
-    if is_stutter and last.casefold() not in FILLERS:
+    if is_stutter and not is_filler(last):
         yield from (*(start + "-" for start in starts), last)
     else:
         yield word

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from phonoflu.text.spoken import is_filler
+from phonoflu.text.fillers import is_filler
 from recipes.learner_text.corpus import Interview, Utterance, Word
 
 _CONFUSED = (

@@ -19,7 +19,7 @@ from phonoflu.annotation.tiers import Interval
 from phonoflu.text import tagger
 from phonoflu.text.counting import count_words
 from phonoflu.text.repairs import kind_of
-from phonoflu.text.spoken import bare, is_filler, lexical, single_words
+from phonoflu.text.spoken import bare, lexical, single_words
 from recipes.learner_text.corpus import read_interviews
 
 STORY = "Last week I, I didn't go to the, uh, to a shop, because it's far. And, um, my brother said that he was tired."
@@ -143,9 +143,7 @@ def test_an_interval_is_divided_among_the_words_that_are_counted(label):
     assert [word.start for word in words] + [2] == [1, *(word.end for word in words)] or not words
 
 
-def test_fillers_and_labels():
-    assert all(map(is_filler, ["Uh,", "ummm", "&-erm", "(um)", "er", "hmm"]))
-    assert not any([*map(is_filler, ["a", "am", "her", "me", "well"]), is_filler("er", "nl"), is_filler("um", "de")])
+def test_the_labels_of_repairs():
     assert {kind_of(label) for label in ("Repetition", "rep", "repeat", "[/]")} == {"repetition"}
     assert {kind_of(label) for label in ("correction", "repair", "replacement", "[//]")} == {"correction"}
 

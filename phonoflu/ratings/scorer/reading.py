@@ -11,8 +11,9 @@ from phonoflu.annotation.spans import containing, union
 from phonoflu.annotation.tiers import Interval
 from phonoflu.networks.wav2vec2 import LETTERS
 from phonoflu.ratings.scorer.hearing import Heard
+from phonoflu.text.fillers import is_filler
 from phonoflu.text.labels import plain_label
-from phonoflu.text.spoken import is_filler, single_words
+from phonoflu.text.spoken import single_words
 
 BLANK, SPACE = 0, LETTERS.index(" ")
 AT_ONCE = 30.0  # seconds of words that are matched together

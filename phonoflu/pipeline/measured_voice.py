@@ -13,7 +13,7 @@ from phonoflu.stages.turns_roles import Voice, is_soft
 
 COLUMN = "measured_voice"
 MAIN_SHARE = 0.85
-STORED_TIMES = 9  # so that correcting one turn does not move the choice to another voice
+_COMMAND = "'phonoflu voice OUT ID VOICE'"
 
 
 class Measured(NamedTuple):
@@ -35,8 +35,8 @@ def find_voice(conversation: Conversation, typed: str) -> str | None:
 
 
 def choice_of(conversation: Conversation, voice: str, cell: str, audio: str) -> VoiceChoice:
-    own = sorted((part for part in conversation.speech if part.label == voice), key=lambda part: -part.duration)
-    return VoiceChoice(cell, audio, [part.middle for part in own[:STORED_TIMES]])
+    """By all of its phrases, so that the choice outlasts the correction of a turn, and a shorter stretch."""
+    return VoiceChoice(cell, audio, [round(part.middle, 2) for part in conversation.speech if part.label == voice])
 
 
 def choose_voice(
@@ -49,11 +49,14 @@ def choose_voice(
     take_most: bool,
 ) -> Measured:
     """By the first rule that applies. `chosen` is the history, the table's cell and the audio's digest."""
-    voices, cell = list(conversation.seconds), chosen[1]
+    voices, (history, cell, _) = list(conversation.seconds), chosen
     if voice := _chosen_by_hand(conversation, *chosen):
         return Measured(voice)
     first = "S1" if "S1" in voices else voices[0]
     shares = ", ".join(f"{voice} {conversation.share(voice):.0%}" for voice in sorted(voices))
+    if history.voice:
+        note = f"The voice that you chose is not in the analysed stretch, which has {shares}. Choose again: {_COMMAND}."
+        return Measured(first, False, note)
     if cell:
         return Measured(first, False, f"The table's {COLUMN} is '{cell}', but the voices are {shares}.")
     if transcribed:
@@ -73,7 +76,7 @@ def choose_voice(
         return Measured(main, note="" if fitting else "The measured voice sounds like the interviewer's.")
     note = (
         f"There are {len(voices)} voices ({shares} of the speech). This row is {first}'s, and is left out of pooled "
-        f"tables and fits until you choose: with 'phonoflu voice OUT ID VOICE', a column {COLUMN} in your table, "
+        f"tables and fits until you choose: with {_COMMAND}, a column {COLUMN} in your table, "
         "--set turns.interviewer=SAMPLE.wav or --set turns.measured=most."
     )
     return Measured(first, False, note)
@@ -84,8 +87,8 @@ def _chosen_by_hand(conversation: Conversation, history: History, cell: str, aud
     stored = history.voice
     if stored and (stored.cell, stored.audio) == (cell, audio):
         spoken = [time for time in stored.times if conversation.speech[0].start <= time <= conversation.speech[-1].end]
-        for voice, _ in Counter(filter(None, map(conversation.owner, spoken))).most_common(1):
-            return voice
+        votes = Counter(filter(None, map(conversation.owner, spoken)))
+        return max(votes, key=votes.__getitem__, default=None)
     voice_now = find_voice(conversation, cell) if cell else None
     is_ours = voice_now is not None and bool(re.fullmatch(r"S\d+", voice_now))
     history.voice = choice_of(conversation, voice_now, cell, audio) if voice_now and is_ours else None

@@ -12,6 +12,9 @@ import phonoflu
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.textgrid import read_textgrid, write_textgrid
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier
+from phonoflu.corrections.history import History
+from phonoflu.measures.voices import Conversation
+from phonoflu.pipeline.measured_voice import Measured, choice_of, choose_voice
 from phonoflu.plugin.requests import answer
 from tests.conftest import Study
 
@@ -88,6 +91,21 @@ def test_the_tables_choice_survives_new_numbers_and_an_unchosen_row_is_not_poole
     interview.edit("turns", items=swapped)
     row = phonoflu.analyze(table, interview.out, jobs=0).rows[0]
     assert (row["measured_voice"], row["n_syllables"]) == ("S1", analysis.rows[0]["n_syllables"])
+
+
+def test_a_choice_outlasts_a_run_on_a_stretch_without_that_voice(interview):
+    phonoflu.choose_voice(interview.out, "a", "S2")
+    row = run(interview, {"audio.end": TURN, "turns.speakers": "auto"})
+    assert (row["status"], "you chose" in row["message"]) == ("partial", True)
+    row = run(interview, {"audio.end": 0, **TWO})
+    assert (row["status"], row["measured_voice"]) == ("ok", "S2")
+
+
+def test_a_choice_holds_on_any_stretch_in_which_that_voice_speaks():
+    speech = [Interval(10 * at, 10 * at + 1 + at / 4, "S2" if at % 2 else "S1") for at in range(30)]
+    history = History(voice=choice_of(Conversation(speech), "S2", "", "audio"))
+    start = Conversation([part._replace(label={"S1": "S2", "S2": "S1"}[part.label]) for part in speech[:4]])
+    assert choose_voice(start, (history, "", "audio"), dict, has_samples=False, take_most=False) == Measured("S1")
 
 
 def test_who_speaks_most_an_interviewers_sample_and_one_voice(interview, data, monkeypatch):

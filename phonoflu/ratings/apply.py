@@ -20,6 +20,9 @@ from phonoflu.study.folder import OutputFolder
 from phonoflu.study.result import Result
 from phonoflu.support.errors import InputError, UsageError
 from phonoflu.support.plain import plain
+from phonoflu.text.wording import some
+
+_GUESSED = "No voice has been chosen, so the score may be another speaker's. See phonoflu voice."
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,14 @@ class Predictions:
     @property
     def table(self) -> pd.DataFrame:
         """A row for each recording: `id`, the model's columns and a `message`."""
-        rows = []
+        rows: list[dict[str, Any]] = []
         for result in self.results:
             outcome = self.outcomes.get(result.id, f"status {result.status}")
-            said = {"message": outcome} if isinstance(outcome, str) else {**outcome.values, "message": outcome.note}
-            rows.append({"id": result.id, **said})
+            if isinstance(outcome, str):
+                rows.append({"id": result.id, "message": outcome})
+            else:
+                message = f"{outcome.note} {_GUESSED * result.is_guess}".strip()
+                rows.append({"id": result.id, **outcome.values, "message": message})
         return pd.DataFrame(rows, columns=["id", *self.columns, "message"])
 
 
@@ -61,6 +67,7 @@ def apply_model(
     unscored = table[table[found.columns[0]].isna()]
     left_out = {reason: list(ids) for reason, ids in unscored.groupby("message")["id"]}
     kept = put_tiers(found.folder, [(result, said.tier) for result, said in scored if said.tier])
+    guessed = [result.id for result, _ in scored if result.is_guess]
     return plain(
         {
             "table": str(path),
@@ -68,7 +75,7 @@ def apply_model(
             "failed": len(found.outcomes) - len(scored),
             "predictions": table.to_dict("records"),
             "left_out": left_out,
-            "notes": [*found.notes, *kept],
+            "notes": [*found.notes, *kept, *[f"{some(guessed)}: {_GUESSED}"] * bool(guessed)],
         }
     )
 

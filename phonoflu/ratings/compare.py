@@ -42,9 +42,14 @@ def compare_raters(
     dataset = load_dataset(out, target)
     if not dataset.ordered:
         raise UsageError(f"List the levels from lowest to highest, such as --levels {','.join(dataset.levels)}.")
-    scores = predict_ratings(out, model).table.set_index("id").reindex(dataset.table.index) if model else dataset.table
-    if model and not score:
-        score = next((name for name in scores if dataset.target.casefold() in name.casefold()), scores.columns[0])
+    scores = dataset.table
+    if model:
+        predicted = predict_ratings(out, model)
+        scores = predicted.table.set_index("id").reindex(dataset.table.index)
+        score = score or next(
+            (name for name in scores if dataset.target.casefold() in name.casefold()), scores.columns[0]
+        )
+        dataset = dataset.noting(*(note for note in predicted.notes if note not in dataset.notes))
     name = own_column(dataset.folder, scores, str(score))
     by_speaker = dataset.speakers is not None and not per_recording
     units = pd.DataFrame(

@@ -24,7 +24,9 @@ from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.cli.main import app
 from phonoflu.measures.catalog import MEASURES
 from phonoflu.ratings.listeners.differences import dependent_z, independent_z
+from phonoflu.ratings.model import RatingModel
 from phonoflu.study.editing import update_textgrid
+from phonoflu.study.state import read_record, write_record
 from phonoflu.support.errors import UsageError
 
 STUDY = Path(phonoflu.__file__).parent / "demo_data" / "study"
@@ -233,6 +235,19 @@ def test_apply_and_analyze_give_the_reported_equation(out, table):
     for found in (applied, analyze_study(out, models=[fit["model"]])):
         assert list(found["predicted_fluency"]) == pytest.approx(list(expected))
         assert list(found["predicted_fluency_high"]) == pytest.approx(list(expected + fit["prediction_margin"]))
+
+
+def test_a_score_of_a_guessed_voice_and_a_model_of_an_earlier_method_are_mentioned(out):
+    model = run_json("fit", out, *RATINGS, "--features", "dejong2021")["model"]
+    record = read_record(out, "s1_city")
+    record.outcome.status, record.outcome.is_guess = "partial", True
+    write_record(out, "s1_city", record)
+    fitted = RatingModel.load(model)
+    replace(fitted, methods=fitted.methods | {"counting": ["", 0]}).save(Path(model))
+    applied = run_json("apply", out, "--model", model)
+    assert [row["id"] for row in applied["predictions"] if "No voice" in row["message"]] == ["s1_city"]
+    assert "s1_city" in applied["notes"][-1]
+    assert "Fit it again" in run_json("compare", out, *RATINGS, "--model", model)["notes"][-1]
 
 
 def test_a_model_is_not_applied_under_other_settings_or_without_its_measures(out, tmp_path):

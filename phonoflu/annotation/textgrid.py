@@ -27,10 +27,13 @@ _LEGACY_ENCODING = {"win32": "cp1252", "darwin": "mac_roman"}.get(sys.platform, 
 _WIDTHS = {'"IntervalTier"': 3, '"TextTier"': 2}
 
 
-def read_textgrid(path: Path) -> Grid:
-    """Read a TextGrid in any of Praat's formats and encodings, with the items that Praat would lose (see `mend`)."""
+def read_textgrid(path: Path, content: bytes | None = None) -> Grid:
+    """Read a TextGrid in any of Praat's formats and encodings, with the items that Praat would lose (see `mend`).
+
+    `content` has the file's bytes, if they have been read already.
+    """
     with suppress(OSError, ValueError):
-        return _parse(_decode(path.read_bytes()))
+        return _parse(_decode(content or path.read_bytes()))
     try:
         return _parse(_as_saved_by_praat(path))
     except ValueError as error:

@@ -43,7 +43,7 @@ def rewrite(path: Path, revise: Callable[[bytes | None], bytes]) -> None:
 
 
 def update_textgrid(path: Path, change: Callable[[Grid], Grid]) -> None:
-    rewrite(path, lambda _: format_textgrid(change(read_textgrid(path))).encode())
+    rewrite(path, lambda content: format_textgrid(change(read_textgrid(path, content))).encode())
 
 
 def back_up(out: Path, path: Path, content: bytes) -> Path:

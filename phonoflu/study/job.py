@@ -11,6 +11,7 @@ from typing import Any
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.speech_track import speech_track
 from phonoflu.annotation.textgrid import format_textgrid, read_textgrid
+from phonoflu.annotation.tiers import Grid
 from phonoflu.corpus.playable import praat_opens, write_playable_copy
 from phonoflu.corpus.recordings import Recording
 from phonoflu.corrections.history import History
@@ -34,7 +35,7 @@ from phonoflu.study.state import (
 )
 from phonoflu.support.digests import bytes_digest, digest
 from phonoflu.support.errors import InputError, PhonofluError, UnavailableError
-from phonoflu.support.files import file_digest
+from phonoflu.support.files import file_digest, file_stamp
 
 _FOLDER_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
@@ -140,15 +141,15 @@ def _update(job: Job) -> Record:
         start.audio_digest = audio_digest(recording.audio, earlier)
         if recording.textgrid and not recording.textgrid.is_file():
             raise InputError(f"{recording.textgrid} does not exist.")
-    start.own_textgrid_digest = _digest_of(read_if_present(recording.textgrid))
-    own = read_textgrid(recording.textgrid) if recording.textgrid and start.own_textgrid_digest else None
-    own = own and completed(own, History())  # the plug-in's copy may have been saved beside the audio
+    theirs = read_if_present(recording.textgrid)
+    start.own_textgrid_digest = _digest_of(theirs)
+    own = _whole_grid(recording.textgrid, theirs, History())  # the plug-in's copy may have been saved beside the audio
     cache_path, transcript = state_path(out, "cache", recording.id), job.transcript_digest()
     accepted: dict[str, str] = {}
 
     def revise(before: bytes | None) -> bytes:
         nonlocal record, accepted
-        output = None if before is None else completed(read_textgrid(job.textgrid), earlier.history)
+        output = _whole_grid(job.textgrid, before, earlier.history)
         record, cache = deepcopy(start), read_cache(cache_path)
         accepted = waiting_acceptances(out, recording.id)  # after the TextGrid, since the plug-in writes them before it
         record.history.accepting |= accepted
@@ -186,6 +187,10 @@ def is_as_analysed(path: Path, analysed: str, stamp: list[int]) -> bool:
     return _stamp(path) == stamp or file_digest(path) == analysed
 
 
+def _whole_grid(path: Path | None, content: bytes | None, history: History) -> Grid | None:
+    return None if path is None or content is None else completed(read_textgrid(path, content), history)
+
+
 def reopen_audio(path: Path, analysed: str, stamp: list[int], **options: Any) -> Audio:
     """Open a recording again, unless it is no longer the one that was analysed."""
     if not (path.is_file() and is_as_analysed(path, analysed, stamp)):
@@ -213,8 +218,7 @@ def _ensure_playable(job: Job, record: Record) -> None:
 
 
 def _stamp(path: Path) -> list[int]:
-    status = path.stat()
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    return list(file_stamp(path)[1:])
 
 
 def _digest_of(content: bytes | None) -> str:

@@ -44,6 +44,7 @@ from phonoflu.study.tables import MAIN, OutputTable, check_by, make_tables
 from phonoflu.study.workers import cpu_cores
 from phonoflu.support.errors import UsageError, unknown
 from phonoflu.support.files import temporary_folder
+from phonoflu.support.lists import as_list
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -151,11 +152,11 @@ def analyze(
     changes = Changes(
         preset,
         typed,
-        compare and _listed(compare),
-        models and _listed(models),
-        _listed(unset),
+        compare and as_list(compare),
+        models and as_list(models),
+        as_list(unset),
         reset,
-        by and _listed(by),
+        by and as_list(by),
     )
     changes = changes.after(Path(config)) if config else changes
     if jobs is not None and jobs < 0:
@@ -165,12 +166,12 @@ def analyze(
             raise UsageError("An output folder needs recordings that are files. Save the sound, and pass its path.")
         if changes.by:
             raise UsageError("Pooling with `by` needs a table of recordings.")
-        return _analyze_in_memory(inputs, sample_rate, _plan(revise(Options(), changes), _listed(stages)))
+        return _analyze_in_memory(inputs, sample_rate, _plan(revise(Options(), changes), as_list(stages)))
 
-    named = list(map(str, audio_meant_by(map(absolute, _listed(inputs or ())))))
+    named = list(map(str, audio_meant_by(map(absolute, as_list(inputs or ())))))
     with ExitStack() as stack:
         folder = absolute(out) if out is not None else stack.enter_context(temporary_folder())
-        prepare = partial(_prepare, folder, named, changes, _listed(stages))
+        prepare = partial(_prepare, folder, named, changes, as_list(stages))
         call = None if (folder / RECORDS_FOLDER).exists() else prepare()  # a wrong call leaves no folder behind
         stack.enter_context(locked(folder, say))
         if not call or (folder / NAME).exists():  # another run may have been first
@@ -258,10 +259,10 @@ def accept(
     """
 
     def mark(folder: OutputFolder, plan: Plan) -> list[str]:
-        stages = [tier.strip().lower() for tier in _listed(tiers)]
+        stages = [tier.strip().lower() for tier in as_list(tiers)]
         for stage in set(stages) - set(plan.tier_names):
             raise unknown("automatic tier", stage, plan.tier_names)
-        chosen = [folder.recording(name.removesuffix(".TextGrid")) for name in _listed(ids)] or folder.recordings()
+        chosen = [folder.recording(name.removesuffix(".TextGrid")) for name in as_list(ids)] or folder.recordings()
         return mark_accepted(folder.path, [recording.id for recording in chosen], stages, strict=bool(ids))
 
     return _after(mark, Path(out), say)
@@ -304,6 +305,8 @@ def _reported(folder: Path, batch: Batch, ids: Sequence[str], workers: int) -> A
 
 
 def _analyze_in_memory(sound: "parselmouth.Sound | np.ndarray", sample_rate: float | None, plan: Plan) -> Analysis:
+    from threadpoolctl import threadpool_limits
+
     if not isinstance(sound, np.ndarray):
         samples, sample_rate, start = sound.values, sound.sampling_frequency, sound.xmin
     elif sample_rate:
@@ -311,12 +314,9 @@ def _analyze_in_memory(sound: "parselmouth.Sound | np.ndarray", sample_rate: flo
     else:
         raise UsageError("An array needs its sample_rate, in Hz.")
     record = Record()
-    grid = analyze_recording(
-        plan, lambda track=0, **how: Audio(stream_array(samples, sample_rate, start), **how), record, Cache()
-    )
+    with threadpool_limits(1):  # as for files
+        grid = analyze_recording(
+            plan, lambda track=0, **how: Audio(stream_array(samples, sample_rate, start), **how), record, Cache()
+        )
     name = getattr(sound, "name", None) or "sound"
     return Analysis(None, make_tables(plan, [(Recording(name, Path()), record)]), [name], [name], lambda _: grid)
-
-
-def _listed(values: Any) -> list[Any]:
-    return [values] if isinstance(values, str | os.PathLike) else list(values)

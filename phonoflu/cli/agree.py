@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from phonoflu.cli.options import Json, split_commas
+from phonoflu.cli.options import Json
 from phonoflu.cli.sections import print_sections, show
+from phonoflu.support.lists import split_commas
 
 
 def agree(

@@ -8,9 +8,10 @@ import typer
 from typer import Argument, Option
 
 from phonoflu.cli.console import progress_bar
-from phonoflu.cli.options import Json, split_commas
+from phonoflu.cli.options import Json
 from phonoflu.cli.sections import print_sections, show
 from phonoflu.support.errors import UsageError
+from phonoflu.support.lists import split_commas
 
 app = typer.Typer(no_args_is_help=True)
 app.info.help = """Relate the measures to listeners' ratings, and score new recordings.

@@ -7,8 +7,9 @@ import typer
 from typer import Argument, Option
 
 from phonoflu.cli.console import progress_bar, say
-from phonoflu.cli.options import Json, split_commas
+from phonoflu.cli.options import Json
 from phonoflu.cli.sections import print_sections, say_left_out, show
+from phonoflu.support.lists import split_commas
 
 
 def fillers(

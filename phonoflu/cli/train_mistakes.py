@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from phonoflu.cli.options import Json, split_commas
+from phonoflu.cli.options import Json
 from phonoflu.cli.sections import print_sections, say_left_out, show
+from phonoflu.support.lists import split_commas
 
 _FIGURES = ("accuracy", "precision", "recall", "specificity", "f1")
 

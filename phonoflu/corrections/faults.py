@@ -8,7 +8,7 @@ from phonoflu.annotation.mending import SLIVER
 from phonoflu.annotation.spans import common, containing, union, within, without
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier
 from phonoflu.text.counting import count_words
-from phonoflu.text.wording import places
+from phonoflu.text.wording import places, starts
 
 LONGEST_WORD = 3.0
 MIN_BLANK = 0.3
@@ -41,7 +41,7 @@ def check_items(role: str, given: Tier, used: Tier) -> Iterator[Finding]:
         matters = role not in _COUNTED_ONLY and kind != "uncounted" and any(containing(counted, time) for time in found)
         yield Finding(f"The tier '{given.name}' has {what} at {places(found)}.", matters)
     if role == "filled_pauses" and isinstance(used, IntervalTier) and (long := _too_long(used.labelled)):
-        yield Finding(f"The tier '{given.name}' has a filled pause of many seconds at {_starts(long)}.", True)
+        yield Finding(f"The tier '{given.name}' has a filled pause of many seconds at {starts(long)}.", True)
 
 
 def check_length(tier: Tier, sound: Interval) -> Iterator[Finding]:
@@ -74,21 +74,17 @@ def check_against_speech(
         voiced = {containing(blanks, time) for time in nuclei.times}
         blanks = [blank for blank in blanks if blank in voiced]
     if blanks:
-        message = f"The tier '{tier.name}' is blank over speech at {_starts(blanks)}."
+        message = f"The tier '{tier.name}' is blank over speech at {starts(blanks)}."
         yield Finding(message, sum(blank.duration for blank in blanks) > enough)
     if role == "words" and isinstance(tier, IntervalTier):
         words = [word for word in tier.labelled if count_words(word.label) and containing(turns, word.middle)]
         if silent := [word for word in words if word.lasts(2 * SLIVER) and not within(speech, word)]:
-            message = f"The tier '{tier.name}' has a word inside a silent pause at {_starts(silent)}."
+            message = f"The tier '{tier.name}' has a word inside a silent pause at {starts(silent)}."
             yield Finding(message, len(silent) > FALSIFYING_SHARE * len(words))
         if long := _too_long(words):
-            message = f"The tier '{tier.name}' has a word of many seconds at {_starts(long)}."
+            message = f"The tier '{tier.name}' has a word of many seconds at {starts(long)}."
             yield Finding(message, sum(part.duration - 1 for part in common(speech, long) if part.lasts(1)) > enough)
 
 
 def _too_long(words: Sequence[Interval]) -> list[Interval]:
     return [word for word in words if word.duration > LONGEST_WORD * max(count_words(word.label), 1)]
-
-
-def _starts(intervals: Sequence[Interval]) -> str:
-    return places(interval.start for interval in intervals)

@@ -113,6 +113,11 @@ class Merge:
         """The tiers that are surely a person's, among those of these stages that are not yet settled."""
         return [held.tier for stage in stages if (held := self._held.get(stage)) and held.certain]
 
+    @property
+    def selectable(self) -> list[Tier]:
+        """The tiers that can select the speech: people's, and our own `turns` once a person has checked it."""
+        return [*self.people, *self.checked_tiers(["turns"])]
+
     def start(self, analysed: Sequence[Interval]) -> None:
         """Name the stretch that this run analyses. It is also that of a check whose own is not known."""
         stretch = union(analysed)

@@ -5,9 +5,15 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from phonoflu.support.errors import UsageError
+from phonoflu.support.errors import UsageError, unknown
 
 FOLDS = 10
+PROTOCOLS = ("grouped", "random")
+
+
+def check_protocol(name: str) -> None:
+    if name not in PROTOCOLS:
+        raise unknown("protocol", name, PROTOCOLS)
 
 
 def group_codes(groups: ArrayLike) -> np.ndarray:

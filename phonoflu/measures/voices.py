@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 
 from phonoflu.annotation.spans import by_floor_holder, common, containing, within, without
 from phonoflu.annotation.tiers import TOLERANCE, Interval, IntervalTier, PointTier, Tier, fold
+from phonoflu.text.labels import first_spellings
 
 NOBODY = ""
 """The voice of speech that a person has left outside every turn."""
@@ -28,11 +29,8 @@ class Conversation:
         turns, phrases = tiers["turns"], tiers.get("phrases", tiers["turns"])
         assert isinstance(turns, IntervalTier)
         assert isinstance(phrases, IntervalTier)
-        spellings: dict[str, str] = {}
-        named = [
-            turn._replace(label=spellings.setdefault(fold(turn.label), turn.label.strip())) for turn in turns.labelled
-        ]
-        named = by_floor_holder(named)
+        spelled = first_spellings()
+        named = by_floor_holder(turn._replace(label=spelled(turn.label)) for turn in turns.labelled)
         if by_hand:
             named = sorted([*named, *without([Interval(-_EVER, _EVER, NOBODY)], named)])
         cells = _cells(named or [Interval(0, 0, "S1")])

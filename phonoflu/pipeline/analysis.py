@@ -65,7 +65,7 @@ def start_merge(plan: Plan, record: Record, own: Grid | None, output: Grid | Non
 
 
 def selected_turns(merge: Merge, plan: Plan) -> list[Interval] | None:
-    return roles.select_turns([*merge.people, *merge.checked_tiers(["turns"])], plan.settings, join=plan.has_voices)
+    return roles.select_turns(merge.selectable, plan.settings, join=plan.has_voices)
 
 
 def measure_recording(

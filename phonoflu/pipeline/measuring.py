@@ -20,7 +20,7 @@ from phonoflu.pipeline.words import COLUMN as WORDS_SOURCE
 from phonoflu.pipeline.words import MUCH_RECOGNISED, Words
 from phonoflu.stages.words_coverage import seconds
 from phonoflu.support.errors import UnavailableError
-from phonoflu.text.wording import places, some
+from phonoflu.text.wording import some, starts
 
 MIN_DURATION = 0.128
 """The window of Praat's intensity analysis at 50 Hz; also about the shortest syllable."""
@@ -44,7 +44,7 @@ def _measure(staging: Staging, columns: Mapping[str, str], transcript: Path | No
         return outcome
     if not turns:
         present = outcome.unmatched.get("turns", {}).get("present")
-        labels = f" Its turns are labelled {some(present, 12)}." if present else ""
+        labels = f" Its turns are labelled {some(present, roles.SHOWN_LABELS)}." if present else ""
         return _without_measures(
             outcome, "no_speech", f"The selected turns or times hold none of the recording.{labels}"
         )
@@ -135,7 +135,7 @@ def _usable(staging: Staging, speech: Speech, supplied: Mapping[str, Tier]) -> d
         findings = list(check_against_speech("words", tiers["words"], own, heard))
         staging.report("n_words", findings if "words" in supplied else (Finding(each.message) for each in findings))
         if not findings and seconds(wordless) > MUCH_RECOGNISED * seconds(labelled_intervals(own.get("phrases"))):
-            outcome.notes.append(f"The speech at {places(part.start for part in wordless)} has no words.")
+            outcome.notes.append(f"The speech at {starts(wordless)} has no words.")
     gone = _withheld(staging, checked, has_wordless=bool(wordless))
     if "words" in supplied and gone.isdisjoint(["words", "n_words"]):  # n_words counts only what the user has supplied
         counted["words"] = supplied["words"]

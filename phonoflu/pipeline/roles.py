@@ -18,6 +18,7 @@ from phonoflu.support.errors import InputError
 from phonoflu.text.counting import count_words
 from phonoflu.text.labels import one_of, plain_label
 
+SHOWN_LABELS = 12
 _COUNT_COLUMNS = ("n_words", "word_count", "words")
 _THOUSANDS = re.compile(r"(?<=\d)[.,\s'](?=\d{3}$)")  # a count has no decimals
 _TEXT_COLUMNS = ("text", "transcript", "words")

@@ -14,7 +14,8 @@ from phonoflu.measures.voices import NOBODY, Conversation
 from phonoflu.pipeline import roles
 from phonoflu.pipeline.measured_voice import COLUMN, cell_of, choose_voice
 from phonoflu.pipeline.staging import Staging
-from phonoflu.text.wording import places
+from phonoflu.text.labels import first_spellings
+from phonoflu.text.wording import starts
 
 COLUMNS = ("n_speakers", COLUMN, "measured_share")
 LONG_PAUSE = 5.0
@@ -42,13 +43,13 @@ class Speech:
         tallies = [
             tally_turn(events, turn, staging.plan.rules) | more for turn, more in zip(self.turns, slopes, strict=True)
         ]
-        by_label, spellings = defaultdict(list), dict[str, str]()
+        by_label, spelled = defaultdict(list), first_spellings()
         for turn, tally in zip(self.turns, tallies, strict=True):
             if self.latencies is not None:
                 tally["latencies"] = Spread.of([self.latencies[turn]] if turn in self.latencies else [])
             if staging.plan.settings["use.turns"]:
                 staging.outcome.tallies.append([*turn, tally])
-                by_label[spellings.setdefault(fold(turn.label), turn.label.strip())].append(tally)
+                by_label[spelled(turn.label)].append(tally)
         if self.columns:
             staging.outcome.voices = [[label, None, pool(parts)] for label, parts in by_label.items()]
         return dict(pool(tallies))
@@ -65,7 +66,7 @@ def labelled_speech(staging: Staging) -> list[Interval]:
 
 def selected_speech(staging: Staging) -> Speech:
     tiers, turns, name = staging.tiers, staging.graph.info.turns, staging.plan.settings["use.turns"]
-    given = Grid(0, 0, [*staging.merge.people, *staging.merge.checked_tiers(["turns"])]).find(name) if name else None
+    given = Grid(0, 0, staging.merge.selectable).find(name) if name else None
     if not (given and staging.plan.has_voices):
         return Speech(turns)
     everyone, phrases = roles.everyones_turns(given), tiers.get("phrases")
@@ -139,11 +140,11 @@ def found_speech(staging: Staging, columns: Mapping[str, str], transcribed: str 
 
 def _remarks(speech: _Voice, tiers: Mapping[str, Tier], checked: Mapping[str, str], max_pause: float) -> Iterator[str]:
     conversation = speech.conversation
-    if unowned := [part.start for part in conversation.speech if part.label == NOBODY]:
-        yield f"The speech at {places(unowned)} lies in no turn, and is not counted."
+    if unowned := [part for part in conversation.speech if part.label == NOBODY]:
+        yield f"The speech at {starts(unowned)} lies in no turn, and is not counted."
     if speech.heard is None:
         if long := Events.of(tiers).pauses(conversation.speech, LONG_PAUSE, max_pause):
-            where = places(pause.start for pause in long)
+            where = starts(long)
             yield f"A pause of over {LONG_PAUSE:g} s counts at {where}. Is it a question that the microphone missed?"
     elif "turns" not in checked:
         for stage in (stage for stage in ("phrases", "nuclei", "filled_pauses") if stage in checked and stage in tiers):

@@ -18,8 +18,6 @@ from phonoflu.stages.registry import STAGES
 from phonoflu.support.errors import InputError, UnavailableError
 from phonoflu.text.labels import one_of
 
-SHOWN_LABELS = 12
-
 
 class Staging:
     """One plan on one recording. `tiers` holds what is in effect for each stage.
@@ -115,9 +113,7 @@ class Staging:
         ours = (tier for stage, tier in self.tiers.items() if role == "events" and tier.name == stage)
         labels, info = self.plan.settings[f"labels.{role}"], self.graph.info
         try:
-            given = Grid(0, 0, [*self.merge.people, *self.merge.checked_tiers([role] * (role == "turns")), *ours]).find(
-                name
-            )
+            given = Grid(0, 0, [*(self.merge.selectable if role == "turns" else self.merge.people), *ours]).find(name)
             tier = given and roles.in_role(role, given, labels)
         except InputError as error:
             self.report(role, [Finding(str(error), falsifies=True)])
@@ -144,7 +140,7 @@ class Staging:
         if wanted or self._may_lack(role):
             self.outcome.unmatched[role] = {
                 "labels": unmatched,
-                "present": [*earlier["present"], *present[:SHOWN_LABELS]],
+                "present": [*earlier["present"], *present[: roles.SHOWN_LABELS]],
             }
 
     def report(self, role: str, findings: Iterable[Finding]) -> bool:

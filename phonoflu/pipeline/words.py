@@ -21,7 +21,7 @@ from phonoflu.stages import words_coverage as coverage
 from phonoflu.stages.words import words_tier
 from phonoflu.support.errors import InputError, UnavailableError
 from phonoflu.text.transcript import Transcript
-from phonoflu.text.wording import places, some
+from phonoflu.text.wording import some, starts
 from phonoflu.text.words import Word
 
 COLUMN = "words_source"
@@ -146,7 +146,7 @@ class Words:
         """A checked tier stays as it is, though it may be of another voice, or from a run without the recogniser."""
         staging, lacking = self._staging, self._lacking(own, labelled_intervals(self._staging.tiers["words"]))
         share = coverage.seconds(lacking) / coverage.seconds(own) if lacking else 0
-        note = f"{max(share, 0.01):.0%} of the speech has no words, at {_starts(lacking)}."
+        note = f"{max(share, 0.01):.0%} of the speech has no words, at {starts(lacking)}."
         if share > MOSTLY or (lacking and self.found.unrecognised):
             staging.lack(f"{note} {self.found.unrecognised}".strip())
         elif share > MUCH_RECOGNISED:
@@ -182,7 +182,7 @@ class Words:
             return words
         if (share := coverage.seconds(lacking) / coverage.seconds(own)) > MUCH_RECOGNISED and (heard or filled):
             self.found.notes.append(
-                f"The transcript lacks {share:.0%} of the speech, at {_starts(lacking)}. It was recognised."
+                f"The transcript lacks {share:.0%} of the speech, at {starts(lacking)}. It was recognised."
             )
         words = sorted([*coverage.apart_from(words, coverage.spans_of(filled)), *heard, *filled])
         return self._revise(words, self._speech, guessed=filled).words if filled else words
@@ -256,7 +256,3 @@ class Words:
     @property
     def _aligner_options(self) -> dict[str, str]:
         return {"language": self._settings["language"], "encoder_folder": self._settings["encoder.folder"]}
-
-
-def _starts(spans: Sequence[Interval]) -> str:
-    return places(span.start for span in spans)

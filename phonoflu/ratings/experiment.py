@@ -10,6 +10,7 @@ from phonoflu.evaluation.methods.fitting import Recipe, fit_predictor
 from phonoflu.evaluation.predictor import Predictor
 from phonoflu.evaluation.splits import (
     FOLDS,
+    PROTOCOLS,
     assign_folds,
     group_codes,
     group_means,
@@ -21,7 +22,6 @@ from phonoflu.ratings.dataset import Dataset, numbers
 from phonoflu.ratings.features.matrix import Matrix
 from phonoflu.support.errors import UsageError
 
-PROTOCOLS = ("grouped", "random")
 MIN_SPEAKERS = 3
 
 

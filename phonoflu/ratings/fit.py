@@ -11,16 +11,17 @@ import numpy as np
 from phonoflu.evaluation.methods.fitting import SELECTORS, Recipe
 from phonoflu.evaluation.metrics import varies
 from phonoflu.evaluation.predictor import Predictor
-from phonoflu.evaluation.splits import FOLDS, splits
+from phonoflu.evaluation.splits import FOLDS, check_protocol, splits
 from phonoflu.evaluation.uncertainty import prediction_margin
 from phonoflu.ratings import diagnostics, experiment, regression
 from phonoflu.ratings.candidates import Candidate, Features, build_candidates, settle_task
 from phonoflu.ratings.dataset import RECORDING, Dataset, Target, load_dataset
-from phonoflu.ratings.experiment import PROTOCOLS, HeldOut, Protocol
+from phonoflu.ratings.experiment import HeldOut, Protocol
 from phonoflu.ratings.features.extraction import Progress
 from phonoflu.ratings.model import RatingModel, check_destination, fitted_under
 from phonoflu.ratings.outputs import results_folder, write_results
-from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.errors import UsageError
+from phonoflu.support.lists import as_list, split_commas
 from phonoflu.support.plain import plain
 
 FORMAT = 1
@@ -56,17 +57,17 @@ def fit_ratings(
     Several methods, feature sets or window lengths are compared, and the best on held-out groups is saved, with its
     tables and plots, under OUT/ratings/. `search`, `keep` and `select` are those of `Recipe`.
     """
-    if protocol not in PROTOCOLS:
-        raise unknown("protocol", protocol, PROTOCOLS)
+    check_protocol(protocol)
     if folds < 2 or seed < 0:
         raise UsageError("There must be at least 2 folds, and the seed must not be negative.")
     if save:
         check_destination(Path(save))
     target = Target(target) if isinstance(target, str) else target
-    features = Features(features.split(",")) if isinstance(features, str) else features
-    names = [method] if isinstance(method, str) else method
+    features = Features(split_commas(features)) if isinstance(features, str) else features
     recipe = Recipe("linear", search, keep, select, tuple(target.cutoffs))
-    dataset, recipes = settle_task(load_dataset(out, target, group), target, [replace(recipe, method=m) for m in names])
+    dataset, recipes = settle_task(
+        load_dataset(out, target, group), target, [replace(recipe, method=m) for m in as_list(method)]
+    )
     protocols = [Protocol(name, folds, seed) for name in dict.fromkeys(("grouped", protocol))]
     if protocol == "random" and len(np.unique(dataset.groups)) == 1:
         dataset, protocols = dataset.noting(f"There is one {dataset.group}, so no grouped figure."), protocols[1:]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from phonoflu.evaluation.splits import PROTOCOLS
 from phonoflu.ratings.features.base import NO_SET
 from phonoflu.text.wording import some
 
@@ -13,7 +14,6 @@ MAX_ROWS = 12
 _SCORE_FIGURES = {"r": "r", "r2": "R²", "rmse": "RMSE"}
 _LEVEL_FIGURES = {name: name.capitalize() for name in ("accuracy", "precision", "recall", "specificity", "f1")}
 _ICCS = {"ICC(2,1)": "ICC(2,1), one rater", "ICC(2,k)": "ICC(2,k), their mean", "ICC(3,k)": "Alpha"}
-_PROTOCOLS = ("grouped", "random")
 
 
 def model_name(model: Result) -> str:
@@ -27,12 +27,7 @@ def comparison_rows(fit: Result) -> list[dict[str, Any]]:
     names = _figures(fit)
     return [
         {"model": model_name(model)}
-        | {
-            f"{protocol}_{name}": model[protocol][name]
-            for protocol in _PROTOCOLS
-            if protocol in model
-            for name in names
-        }
+        | {f"{protocol}_{name}": model[protocol][name] for protocol in PROTOCOLS if protocol in model for name in names}
         for model in fit["comparison"]
     ]
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse
 from pathlib import Path
@@ -15,6 +15,7 @@ from phonoflu.pipeline.presets import preset_name
 from phonoflu.pipeline.settings import FORMAT, is_path, setting_key
 from phonoflu.study.editing import read_if_present
 from phonoflu.support.files import read_text, write_file
+from phonoflu.support.lists import split_commas
 from phonoflu.text.wording import some
 
 NAME = "settings.toml"
@@ -52,9 +53,9 @@ class Options:
         return with_paths({"preset": self.preset, **lists, **self.settings}, lambda text: show(Path(text)))
 
 
-def column_names(typed: Iterable[str]) -> tuple[str, ...]:
+def column_names(typed: Sequence[str]) -> tuple[str, ...]:
     """Each text may have several, with commas between them."""
-    return tuple(dict.fromkeys(name.strip() for text in typed for name in text.split(",") if name.strip()))
+    return tuple(dict.fromkeys(split_commas(typed)))
 
 
 def with_paths(keys: Mapping[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:

@@ -6,11 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from phonoflu.pipeline.record import Record
+from phonoflu.pipeline.roles import SHOWN_LABELS
 from phonoflu.pipeline.settings import ROLES, Settings
 from phonoflu.stages.registry import STAGES
 from phonoflu.text.wording import some
-
-SHOWN_LABELS = 12
 
 
 def find_remarks(records: Mapping[str, Record], settings: Settings) -> list[dict[str, Any]]:

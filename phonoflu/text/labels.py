@@ -34,3 +34,9 @@ def one_of(wanted: Iterable[str]) -> Callable[[str], bool]:
     """A test of whether a label is one of those that a user has named."""
     names = frozenset(map(plain_label, wanted))
     return lambda label: not names.isdisjoint(readings(label))
+
+
+def first_spellings() -> Callable[[str], str]:
+    """A function that spells each label as it first met it, of those that differ only in case and outer spaces."""
+    seen: dict[str, str] = {}
+    return lambda label: seen.setdefault(fold(label), label.strip())

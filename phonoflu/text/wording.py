@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from phonoflu.annotation.tiers import Interval
+
 
 def some(names: Iterable[str], most: int = 3) -> str:
     """The first few, and how many more there are."""
@@ -11,3 +13,7 @@ def some(names: Iterable[str], most: int = 3) -> str:
 
 def places(times: Iterable[float]) -> str:
     return some(f"{time:.2f} s" for time in times)
+
+
+def starts(intervals: Iterable[Interval]) -> str:
+    return places(interval.start for interval in intervals)

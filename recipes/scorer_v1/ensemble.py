@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from phonoflu.evaluation.splits import assign_folds, splits
-from phonoflu.ratings.scorer.head import SCORES
-from phonoflu.ratings.scorer.v1.network import score_steps, standardise
+from phonoflu.ratings.scorer.head import SCORES, standardise
+from phonoflu.ratings.scorer.v1.network import score_steps
 from phonoflu.ratings.scorer.v1.steps import CHANNELS
 from recipes.scorer_v1.fitting import Schedule, fit_member
 from recipes.scorer_v1.views import Row

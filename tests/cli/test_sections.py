@@ -1,5 +1,5 @@
-from phonoflu.cli.options import split_commas
 from phonoflu.cli.sections import print_sections
+from phonoflu.support.lists import split_commas
 
 
 def test_users_text_is_neither_markup_nor_wrapped(capsys, monkeypatch):

@@ -1,6 +1,5 @@
 """`train_fillers`: a detector from the user's own labels, and how well it does on speakers that it has not heard."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,10 +21,12 @@ from phonoflu.networks.model_file import SUFFIX
 from phonoflu.stages.fillers_encoder import FAINT_DB, KIND, THRESHOLD, accepted, candidates
 from phonoflu.stages.phrases_adaptive import find_phrases
 from phonoflu.support.errors import InputError, UnavailableError, UsageError
-from phonoflu.support.files import temporary_space
+from phonoflu.support.files import temporary_folder
+from phonoflu.support.lists import as_list
 from phonoflu.support.plain import plain
+from phonoflu.training.destination import check_destination
 from phonoflu.training.fillers.frames import FILLER, HUM, Stretch, Targets, encode, heard_by, marked
-from phonoflu.training.labelled import Labelled, find_labelled
+from phonoflu.training.labelled import Labelled, find_labelled, groups_of
 
 OUT = f"adapted{SUFFIX}"
 FOLDS = 5
@@ -65,18 +66,17 @@ def train_fillers(
     held out) and `shipped` each have precision, recall and F1 of events matched by overlap.
     """
     _check(Path(out), folds)
-    listed, skipped = find_labelled([inputs] if isinstance(inputs, str | Path) else inputs, tier, labels)
+    listed, skipped = find_labelled(as_list(inputs), tier, labels)
     column = group_column([one.file for one in listed], group)
     WHISPER_TINY.prepare(encoder_folder)
     shipped = load_head(KIND, KIND)
-    # Windows cannot delete a file that is still mapped.
-    with temporary_space(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with temporary_folder() as folder:
         used: list[Labelled] = []
         speech: list[Speech] = []
         failed: dict[str, str] = {}
-        frames = encode(_readable(listed, used, speech, failed), Path(folder, "frames"), encoder_folder)
+        frames = encode(_readable(listed, used, speech, failed), folder / "frames", encoder_folder)
         _check_labels(used, frames, failed)
-        groups = [one.file.columns.get(column or "") or f"/{one.file.id}" for one in used]
+        groups = groups_of([one.file for one in used], column)
         sizes = [len(one.fillers) for one in used]
         held_out = list(splits(assign_folds(groups, sizes, folds))) if len(set(groups)) > 1 else []
         counts = np.zeros((len(used), len(Counts._fields)), int)
@@ -101,8 +101,7 @@ def train_fillers(
 
 
 def _check(out: Path, folds: int) -> None:
-    if out.suffix != SUFFIX or out.is_dir():
-        raise UsageError(f"{out} cannot take the model. Name a file that ends in {SUFFIX}.")
+    check_destination(out)
     if folds < 2:
         raise UsageError(f"Cross-validation needs at least 2 folds, not {folds}.")
     if not find_spec("torch"):

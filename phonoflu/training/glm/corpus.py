@@ -9,7 +9,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.agreement.events import in_turns
-from phonoflu.agreement.files import AnnotatedFile, group_column, selected
+from phonoflu.agreement.files import group_column, selected
 from phonoflu.agreement.syllables import claims, marked
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
 from phonoflu.pipeline.graph import analyze_audio
@@ -20,7 +20,7 @@ from phonoflu.study.folder import OutputFolder
 from phonoflu.study.parallel import parallel_map
 from phonoflu.study.result import Result
 from phonoflu.support.errors import InputError, UsageError
-from phonoflu.training.labelled import find_labelled
+from phonoflu.training.labelled import find_labelled, groups_of
 
 Measured = tuple[IntervalTier, dict[str, np.ndarray]]
 
@@ -66,7 +66,8 @@ def measure_corpus(
     tasks = [analysed.get(one.textgrid) or partial(_from_audio, listed[one.textgrid].open_audio) for one in files]
 
     tables, truths, groups, failed, unmatched = [], [], [], {}, 0
-    for done, (file, measured) in enumerate(zip(files, parallel_map(_attempt, tasks, jobs), strict=True), 1):
+    outcomes = zip(files, groups_of(files, column), parallel_map(_attempt, tasks, jobs), strict=True)
+    for done, (file, own, measured) in enumerate(outcomes, 1):
         progress(done, len(files))
         if isinstance(measured, str):
             failed[file.id] = measured
@@ -75,17 +76,13 @@ def measure_corpus(
         is_checked = np.isin([each.start for each in measured[0].labelled], [each.start for each in syllables])
         tables.append({name: values[is_checked] for name, values in measured[1].items()})
         truths.append(marked(syllables, events, margin))
-        groups += [_group_of(file, column)] * len(syllables)
+        groups += [own] * len(syllables)
         unmatched += sum(not claimed for claimed in claims(syllables, events, margin))
     if not groups:
         raise UsageError(f"No syllables were found. {next(iter(failed.values()), '')}".strip())
     features = {name: np.concatenate([table[name] for table in tables]) for name in COLUMNS}
     truth = np.concatenate(truths)
     return Corpus(features, truth, np.array(groups), column or "recording", len(tables), unmatched, skipped, failed)
-
-
-def _group_of(file: AnnotatedFile, column: str | None) -> str:
-    return file.columns.get(column or "") or str(file.textgrid)
 
 
 def _analysed(inputs: Sequence[str | Path]) -> dict[Path, Callable[[], Measured]]:

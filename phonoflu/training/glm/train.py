@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from phonoflu.agreement.syllables import MARGIN, Syllables, summarize_syllables
-from phonoflu.evaluation.splits import group_codes
+from phonoflu.evaluation.splits import check_protocol, group_codes
 from phonoflu.networks.model_file import SUFFIX, ModelFile, save_model
 from phonoflu.stages.fillers_glm import PUBLISHED, Formula, term_values
-from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.errors import UsageError
 from phonoflu.support.files import write_file
+from phonoflu.support.lists import as_list
 from phonoflu.support.plain import plain
 from phonoflu.training.glm import fitting, plots
 from phonoflu.training.glm.corpus import Corpus, measure_corpus
 from phonoflu.version import __version__
 
 FORMAT = 1
-PROTOCOLS = ("grouped", "random")
 MIN_FILLED_PAUSES = 20
 MIN_GROUPS = 4
 
@@ -48,9 +48,8 @@ def train_glm(
     and `test_where` pick recordings by "COLUMN=VALUE". The protocol "grouped" keeps each `group` (the speaker, or else
     the recording) on one side of every split; "random" splits by syllable, as the paper does.
     """
-    out, inputs = Path(out), [inputs] if isinstance(inputs, str | Path) else inputs
-    if protocol not in PROTOCOLS:
-        raise unknown("protocol", protocol, PROTOCOLS)
+    out, inputs = Path(out), as_list(inputs)
+    check_protocol(protocol)
     if out.is_dir():
         raise UsageError(f"{out} is a folder. Name the model file to write, such as {out / 'swedish.model'}")
     measure = partial(

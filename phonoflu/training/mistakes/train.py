@@ -14,16 +14,17 @@ from phonoflu.corpus.speakers import speaker_column
 from phonoflu.corpus.tables import find_column
 from phonoflu.evaluation.methods.fitting import Recipe, fit_predictor
 from phonoflu.evaluation.metrics import accuracy, confusion, per_level_metrics
-from phonoflu.evaluation.splits import assign_folds, cross_predict, group_codes
+from phonoflu.evaluation.splits import PROTOCOLS, assign_folds, check_protocol, cross_predict, group_codes
 from phonoflu.evaluation.uncertainty import bootstrap_interval, chance_p
 from phonoflu.networks.model_file import ModelFile, save_model
 from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.lists import as_list
+from phonoflu.training.destination import check_destination
 from phonoflu.training.mistakes import features
 from phonoflu.training.mistakes.addon import KIND
 from phonoflu.training.mistakes.words import Collection, Labels, Word, collect_words
 
 METHODS = ("svm", "forest", "knn")
-PROTOCOLS = ("grouped", "random")
 FOLDS = 5
 MIN_WORDS = 5  # with the mistake, and without
 WINDOW_COVERS = 0.95  # the share of the words that fit in the default window
@@ -31,7 +32,7 @@ PHRASE_ALLOWANCE = 1.5  # a phrase this many times longer than the longest word 
 
 
 def train_mistakes(
-    inputs: Sequence[str | Path],
+    inputs: str | Path | Sequence[str | Path],
     out: str | Path,
     judges: Sequence[str],
     *,
@@ -50,7 +51,7 @@ def train_mistakes(
     word. Applied, the model checks the intervals of the tier `words`, and marks its finds in the tier `name`.
     """
     _check(Path(out), judges, method, window, protocol, name, words)
-    found = collect_words(find_recordings(inputs), judges, labels or Labels())
+    found = collect_words(find_recordings(as_list(inputs)), judges, labels or Labels())
     y = _targets(found)
     column, groups = _groups(found.words, group)
     seconds = [len(word.samples) / RATE for word in found.words]
@@ -89,16 +90,14 @@ def _check(
 ) -> None:
     if method not in METHODS:
         raise unknown("method", method, METHODS)
-    if protocol not in PROTOCOLS:
-        raise unknown("protocol", protocol, PROTOCOLS)
+    check_protocol(protocol)
     if not judges:
         raise UsageError("Name each judge's tier or column with --judge.")
     if window is not None and not features.SHORTEST <= window <= features.LONGEST:
         raise UsageError(f"The window must be from {features.SHORTEST:g} to {features.LONGEST:g} s, not {window:g}.")
     if not name.strip() or fold(name) in map(fold, (words, *judges)):
         raise UsageError("The detector's tier needs a name of its own. Give one with --name.")
-    if out.suffix != ".model" or out.is_dir():
-        raise UsageError(f"{out} cannot take the model. Name a file that ends in .model.")
+    check_destination(out)
 
 
 def _targets(found: Collection) -> np.ndarray:

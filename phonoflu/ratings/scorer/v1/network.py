@@ -10,21 +10,16 @@ import numpy as np
 
 from phonoflu.networks.convolutions import Layer, logistic, run_blocks
 from phonoflu.networks.encoder import WHISPER_TINY
-from phonoflu.ratings.scorer.head import TOP
+from phonoflu.ratings.scorer.head import TOP, standardise
 
 NAME = "english-l2-v1"
 VERSION = f"1/{WHISPER_TINY.version}"
 DILATIONS = (1, 2, 4, 8, 16)
 CONTEXT = sum(DILATIONS)
-CLIP = 5.0  # standard deviations: a few of the encoder's channels spike
 
 Weights = Mapping[str, np.ndarray]
 """`centre` and `spread` of the steps; and for each member of the ensemble, along the first axis, the matrices `input`,
 `context` (one for each dilation) and `output` (values, then weights), each with its `_bias`; and the `ridge`."""
-
-
-def standardise(steps: np.ndarray, weights: Weights) -> np.ndarray:
-    return np.clip((steps - weights["centre"]) / weights["spread"], -CLIP, CLIP)
 
 
 def score_steps(blocks: Iterable[np.ndarray], weights: Weights) -> np.ndarray | None:

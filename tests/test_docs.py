@@ -3,6 +3,7 @@
 import re
 import shlex
 from pathlib import Path
+from textwrap import indent
 
 import pandas as pd
 import pytest
@@ -12,9 +13,22 @@ from phonoflu.report.methods import describe_methods
 from phonoflu.study.folder import OutputFolder
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 CORRECTED = ["s1_weekend", "s2_weekend", "s3_weekend"]
 ANSWERS, COURSE = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8").split("\n## 7. ")
+
+
+def test_the_readmes_interview_gives_the_measures_that_it_shows(tmp_path, main_here, monkeypatch, encoder):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    _, *arguments = shlex.split(re.search(r"```sh\n(.*?)```", readme, re.DOTALL)[1])
+    monkeypatch.chdir(tmp_path)
+    phonoflu.run_demo()
+    assert indent(Path(arguments[1]).with_suffix(".txt").read_text(encoding="utf-8"), "    ") in readme
+    assert main_here(*arguments)[0] == 0
+    shown = {name: float(value) for name, value in re.findall(r"^\| `(\w+)` \| ([\d.]+) \|", readme, re.MULTILINE)}
+    assert "speech_rate" in shown
+    row = pd.read_csv("interview/measures.csv").loc[0, list(shown)]
+    assert row.to_dict() == pytest.approx(shown, rel=0.04)  # one syllable may come and go with the processor
 
 
 def test_the_tutorial_works(tmp_path, command, run_praat, encoder):

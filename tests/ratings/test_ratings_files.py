@@ -20,6 +20,9 @@ LAYOUTS = {
     "wide, rater first": "id,R1 fluency,R1 accent,R2 fluency\n007,1,9,2\nb,3,9,-\nc,4.5,9,5",
     "wide, numbered": "utt,fluency1,fluency2\n007,1,2\nb,3,\nc,4.5,5",
     "a row for each rater": "Timestamp,Rater,007,b,c\nMonday,A,1,3,4.5\nFriday,B,2,,5",
+    "a row for each rater, and their sum": "Rater,007,b,c\nA,1,3,4.5\nN,2,,5\nTotal,3,3,9.5",
+    "wide, with a rater called Max": "id,fluency_ann,fluency_max,fluency_mean\n007,1,2,0\nb,3,,0\nc,4.5,5,0",
+    "wide, with the range": "id,fluency_a,fluency_b,fluency_min,fluency_max\n007,1,2,0,0\nb,3,,0,0\nc,4.5,5,0,0",
 }
 
 
@@ -65,6 +68,12 @@ def test_raters_with_plain_names_must_be_named(saved):
         ("id,fluency_r1,fluency_r2,speech_rate_r1,speech_rate_r2,age\na,1,2,3,4,20", {"fluency", "speech_rate"}),
         ("id,ann_fluency,ben_fluency\na,1,2", {"fluency"}),
         ("id,speaker,Ann,Ben,comment\na,7,1,2,fine", {"rating"}),
+        ("id,Ann,Max,Mean\na,1,2,1.5", {"rating"}),
+        ("id,Ann Lee,Ann Wu\na,1,2", {"rating"}),
+        ("id,Fluency Ann,Fluency Ben,Accent (Ann),Accent - Ben\na,1,2,3,4", {"Fluency", "Accent"}),
+        ("id,ann_fluency,ann_accent,ben_fluency,ben_accent\na,1,2,3,4", {"fluency", "accent"}),
+        ("No.,id,Ann,Ben\n1,a,1,2\n2,b,3,3", {"rating"}),
+        ('"","id","rater","fluency"\n"1","a","A",1\n"2","a","B",2\n"5","b","A",3\n"6","b","B",3', {"fluency"}),
     ],
 )
 def test_dimensions_are_found_without_a_target(text, dimensions, saved):

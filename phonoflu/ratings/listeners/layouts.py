@@ -29,6 +29,8 @@ _WIDE_NAMES = [
         r"(?P<dimension>.+)[_.:](?P<rater>[^_.:]+)",
     )
 ]
+_SPACED_NAME = re.compile(r"(?P<dimension>.*\w)\W+(?P<rater>\w+)\W*")
+_ROW_NUMBERS = re.compile(r"column_1|unnamed: 0|x|n[or]\.?|#|row|index", re.IGNORECASE)  # R's and pandas' have no name
 UNNAMED = "rating"
 
 
@@ -70,6 +72,8 @@ def read_ratings(
     frame = pd.DataFrame(table.rows, columns=table.columns)
     rater, speaker = table.find(*_RATER_NAMES), speaker_column(table.rows)
     key = table.find(*_ID_NAMES) or speaker
+    if (key or rater) and _ROW_NUMBERS.fullmatch(first := table.columns[0]):
+        frame = frame.drop(columns=first)
     if not key and rater and frame[rater].is_unique:
         cells = _rater_rows(frame, rater, target)
     else:
@@ -78,7 +82,7 @@ def read_ratings(
             table, frame.drop(columns=[speaker] if speaker not in (None, key) else []), key, target, raters
         )
     cells = cells.assign(**{name: one_spelling(cells[name]) for name in ("item", "rater", "dimension")})
-    cells = cells[cells["text"] != ""]
+    cells = cells[(cells["text"] != "") & ~cells["rater"].isin(_summaries(cells["rater"].unique()) - set(raters))]
     if rater and raters:
         for name in set(raters) - set(cells["rater"]):
             raise unknown(f"rater in {table.path.name} named", name, cells["rater"].unique())
@@ -92,6 +96,13 @@ def read_ratings(
     return ratings
 
 
+def _summaries(names: Iterable[str]) -> set[str]:
+    """Those that are no raters. One may be called Max, Min or N, so these count only with their usual company."""
+    found = {name: name.lower() for name in names if SUMMARIES.fullmatch(name)}
+    company = {"max": {"min"}, "min": {"max"}, "n": {"mean", "average", "avg", "median", "sd", "std", "stdev"}}
+    return {name for name, word in found.items() if word not in company or company[word] & set(found.values())}
+
+
 def _rater_rows(frame: pd.DataFrame, rater: str, target: str | None) -> pd.DataFrame:
     """A row for each rater and a column for each recording, as survey tools save them."""
     items = [name for name in frame.columns if name != rater and is_numeric(frame[name])]
@@ -103,7 +114,7 @@ def _item_rows(table: Table, frame: pd.DataFrame, key: str, target: str | None, 
     if dimension and (is_numeric(frame[dimension]) or (target and target != value and table.find(target))):
         dimension = None
     others = [name for name in frame.columns if name not in (key, rater, dimension)]
-    numeric = [name for name in others if is_numeric(frame[name]) and (rater or not SUMMARIES.fullmatch(name))]
+    numeric = [name for name in others if is_numeric(frame[name]) and (rater or name not in _summaries(others))]
     repeat = frame.groupby([key, dimension] if dimension else key).cumcount() + 1
     who = frame[rater] if rater else repeat.astype(str)  # raters who are not named count in order of rows
     if dimension:
@@ -137,7 +148,7 @@ def _named_for(target: str, columns: list[str], table: Table) -> dict[str, tuple
     patterns = (rf"{word}(?:[\W_]+|(?=\d))(.+?)\W*", rf"(.+?)[\W_]+{word}\W*", rf"({_RATER})")
     for pattern in patterns:
         found = {name: match[1] for name in columns if (match := re.fullmatch(pattern, name, re.IGNORECASE))}
-        if found := {name: by for name, by in found.items() if not SUMMARIES.fullmatch(by)}:
+        if found := {name: by for name, by in found.items() if by not in _summaries(found.values())}:
             return {name: (target, by) for name, by in found.items()}
     problem = unknown(f"column in {table.path.name} named", target, columns)
     raise UsageError(f"{problem} If each rater has a column, name them: --rater NAME --rater NAME.")
@@ -145,13 +156,17 @@ def _named_for(target: str, columns: list[str], table: Table) -> dict[str, tuple
 
 def _split_names(columns: list[str]) -> dict[str, tuple[str, str]]:
     """Each wide column's (dimension, rater). Where the names show no dimensions, each column is a rater."""
-    for pattern in _WIDE_NAMES:
+    for pattern in (*_WIDE_NAMES, _SPACED_NAME):
         matches = {name: match for name in columns if (match := pattern.fullmatch(name))}
         found = {name: (match["dimension"] or UNNAMED, match["rater"]) for name, match in matches.items()}
-        if len({by for _, by in found.values()}) == 1 and pattern is _WIDE_NAMES[-1]:
+        last = {by for _, by in found.values()}
+        if (len(last) == 1 and pattern is _WIDE_NAMES[-1]) or find_column(last, "fluency"):
             found = {name: (by, about) for name, (about, by) in found.items()}
-        found = {name: pair for name, pair in found.items() if not SUMMARIES.fullmatch(pair[1])}
-        sizes = Counter(about for about, _ in found.values())
+        summaries = _summaries(by for _, by in found.values())
+        found = {name: pair for name, pair in found.items() if pair[1] not in summaries}
+        sizes, raters = Counter(about for about, _ in found.values()), {by for _, by in found.values()}
+        if pattern is _SPACED_NAME and not (len(sizes) > 1 and len(found) == len(sizes) * len(raters)):
+            break  # "Ann Lee" is one rater; "Fluency Ann" shows itself by "Accent Ann"
         if found := {name: pair for name, pair in found.items() if sizes[pair[0]] > 1}:
             return found
     return {name: (UNNAMED, name) for name in columns}

@@ -42,12 +42,12 @@ def is_file_name(text: str) -> bool:
 
 def read_transcript(path: Path) -> list[Utterance]:
     """The utterances of a file, in the order in which they begin. Raises `InputError` if it cannot be read."""
-    if not (read := _READERS.get(path.suffix.lower())):
+    if not (read := _READERS.get(suffix := path.suffix.lower())):
         raise InputError(f"The transcript {path.name} cannot be read. Save it as one of {', '.join(SUFFIXES)}.")
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is larger than the limit of {MAX_BYTES // 10**6} MB")
-        utterances = read(path)
+        utterances = read(_word(path) if suffix == ".docx" else _text(path))
         if sum(len(utterance.text) for utterance in utterances) > MAX_CHARACTERS:
             raise ValueError(f"it has more than the limit of {MAX_CHARACTERS:,} characters")
     except Exception as error:  # each library has errors of its own for a damaged file
@@ -63,26 +63,32 @@ def _text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
-def _plain(path: Path) -> list[Utterance]:
-    """Running text, or a label file, which has two times before each line: Audacity's, HTK's and TIMIT's."""
-    text = _text(path)
+def _by_content(text: str) -> list[Utterance]:
+    """Running text, unless it is laid out as CHAT, as subtitles or as a label file."""
     if re.match(r"\s*@(UTF8|Begin)\b", text):
-        return _chat(path)
-    if re.search(r"^[\d:.,]{8,12} --> \d", text[:500], re.MULTILINE):
-        return _subtitles(path)
+        return _chat(text)
+    if re.search(r"^[\d:.,]{7,12} --> [\d:.,]{7,12}( [a-z]+:\S+)* *$", text[:500], re.MULTILINE):
+        return _subtitles(text)
+    return _labels(text) or [Utterance(text)]
+
+
+def _labels(text: str) -> list[Utterance]:
+    """Two times before each line, as Audacity, HTK, TIMIT and Whisper's TSV have them, with at most a line above."""
     number = r"(\d{1,15}(?:[.,]\d+)?)"
-    lines = [re.match(rf"{number}\s+{number}(?:\s+|$)(.*)", line) for line in map(str.strip, text.split("\n")) if line]
+    rows = (row for row in map(str.strip, text.split("\n")) if row[:1] not in "\\")  # Audacity's frequencies follow a \
+    lines = [re.match(rf"{number}\s+{number}(?:\s+|$)(.*)", row) for row in rows]
     labels = [(float(m[1].replace(",", ".")), float(m[2].replace(",", ".")), m[3]) for m in lines if m]
-    if not labels or len(labels) < len(lines) or any(end < start for start, end, _ in labels):
-        return [Utterance(text)]
+    if not all(lines[len(labels) > 1 :]) or any(end < start for start, end, _ in labels):
+        return []
     in_seconds = not all(start.is_integer() and end.is_integer() for start, end, _ in labels)  # else in unknown units
     return [Utterance(label, times=(start, end) if in_seconds else None) for start, end, label in labels]
 
 
-def _chat(path: Path) -> list[Utterance]:
+def _chat(content: str) -> list[Utterance]:
     from rustling.chat import CHAT
 
-    chat = CHAT.from_strs([_text(path)], parallel=False, strict=False, mor_tier=None, gra_tier=None)
+    content = re.sub(r"[•·](\d+_\d+)[•·]", "\x15\\1\x15", content)  # time bullets, copied as they are shown
+    chat = CHAT.from_strs([content], parallel=False, strict=False, mor_tier=None, gra_tier=None)
     names = {each.code: tuple(filter(None, (each.code, each.name, each.role))) for each in chat.participants()}
     utterances = []
     for line in chat.utterances():
@@ -96,18 +102,23 @@ def _chat(path: Path) -> list[Utterance]:
     return utterances
 
 
-def _subtitles(path: Path) -> list[Utterance]:
+def _subtitles(text: str) -> list[Utterance]:
     import pysubs2
 
-    text = re.sub(r"<[\d:.]{9,13}>", "", _text(path))  # the times of single words would pass for a cue's
+    text, is_rolling = re.subn(
+        r"<[\d:.]{9,13}>(?:<c>([^<>]*)</c>)?", r"\1", text
+    )  # words' times would pass for a cue's
+    text = _from_teams(text) if re.search(r"^\d:\d:\d\d?\.\d+ -->", text, re.MULTILINE) else text
     text = re.sub(r"\n\s+", lambda gap: "\n" * min(gap[0].count("\n"), 2), text)
     is_vtt = not re.search(r"\d:\d\d:\d\d[,.]\d+ *-->", text) or text.lstrip().startswith("WEBVTT")
     cues = pysubs2.SSAFile.from_string(text, format_="vtt" if is_vtt else "srt", keep_html_tags=True)
     if not cues.events:
         raise ValueError("it has no line such as '00:00:01,000 --> 00:00:02,500'")
-    utterances = []
+    utterances, shown = [], ""
     for cue in sorted(cues, key=lambda cue: cue.start):
         lines = cue.text.partition(r"\N\N")[0].replace(r"\N", "\n")  # notes and the next cue's name follow a blank line
+        if is_rolling and lines:  # YouTube's automatic captions show each line again, above the next
+            lines, shown = f"{lines}\n".removeprefix(f"{shown}\n"), lines.rpartition("\n")[2]
         first, *voiced = re.split(r"<v(?:\.[\w.-]{1,100})? ([^<>]{1,100})>", lines)
         for name, said in [("", first), *zip(voiced[::2], voiced[1::2], strict=True)]:
             if said := html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>|\{\\[^{}]*\}", "", said)).strip():
@@ -116,11 +127,18 @@ def _subtitles(path: Path) -> list[Utterance]:
     return utterances
 
 
-def _elan(path: Path) -> list[Utterance]:
+def _from_teams(text: str) -> str:
+    """As WebVTT. Teams writes 2.090 s as 0:0:2.90, and in Word it gives the speaker's name a line of its own."""
+    text = re.sub(
+        r"\b(\d):(\d\d?):(\d\d?)\.(\d{1,3})\b", lambda t: "{:0>2}:{:0>2}:{:0>2}.{:0>3}".format(*t.groups()), text
+    )
+    return re.sub(r"(--> \S+ *\n)([^<\n]{1,100})\n(?!\n|.*-->|\Z)", r"\1<v \2>", text)
+
+
+def _elan(text: str) -> list[Utterance]:
     """Of each speaker's tiers, the one that has their speech: no gestures, codes, translations or second copies."""
     from rustling.elan import ELAN
 
-    text = _text(path)
     if "<!ENTITY" in text or "<ANNOTATION_DOCUMENT" not in text:
         raise ValueError("it is not a file as ELAN saves it")
     tiers = ELAN.from_strs([text], parallel=False).tiers()[0]
@@ -161,7 +179,7 @@ def _is_speech(said: Sequence[Utterance]) -> bool:
     return not is_coded and not all(" " not in label and any(map(str.isdigit, label)) for label in labels)
 
 
-def _word(path: Path) -> list[Utterance]:
+def _word(path: Path) -> str:
     from mammoth import docx
 
     if not zipfile.is_zipfile(path):
@@ -177,7 +195,7 @@ def _word(path: Path) -> list[Utterance]:
         if any(b"<!ENTITY" in archive.read(member).replace(b"\0", b"") for member in markup):
             raise ValueError("it is not a file as Word saves it")
     with path.open("rb") as file:
-        return [Utterance("".join(_word_text(docx.read(file).value)))]
+        return "".join(_word_text(docx.read(file).value))
 
 
 def _word_text(element: Any) -> Iterator[str]:
@@ -204,14 +222,14 @@ def _word_text(element: Any) -> Iterator[str]:
                 yield text + "\n"
 
 
-_READERS: dict[str, Callable[[Path], list[Utterance]]] = {
-    ".txt": _plain,
-    ".lab": _plain,
+_READERS: dict[str, Callable[[str], list[Utterance]]] = {
+    ".txt": _by_content,
+    ".lab": _by_content,
     ".cha": _chat,
     ".eaf": _elan,
     ".srt": _subtitles,
     ".vtt": _subtitles,
-    ".docx": _word,
+    ".docx": _by_content,
 }
 SUFFIXES = tuple(_READERS)
 """In the order in which they are looked for beside a recording."""

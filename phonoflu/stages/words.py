@@ -12,7 +12,7 @@ from phonoflu.stages.words_coverage import spans_of, with_syllables
 from phonoflu.text.labels import SILENCE_MARKS
 from phonoflu.text.words import Word
 
-VERSION = 4
+VERSION = 5
 """Of reading transcripts, and of joining aligned and recognised words."""
 
 

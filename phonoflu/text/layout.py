@@ -16,7 +16,8 @@ _STAMP = re.compile(
     r"|(?<![\w:])\d\d?:\d\d:\d\d(?:[.,-]\d{1,3})?(?!\d)"  # "10:30" may have been said
     rf"|^{_CLOCK}(?: ?(?:-->|[-–]) ?{_CLOCK})?(?![\w:])(?! ?[ap]\.?m\b| o.clock)"
 )
-_NAME = r"[^\W\d_][\w.'’-]{0,24}(?: [\w.'’-]{1,24}){0,2}"
+_SECONDS = re.compile(r"(?<![^\t])\d+[.,]\d{3,}(?![^\t])|(?<![^\t])\d+\.\d+(?=\t)")  # a column of ELAN's or Praat's
+_NAME = r"[^\W\d_][\w.'’-]{0,24}(?:,(?= [^\W\d_a-z]))?(?: [\w.'’-]{1,24}){0,2}"
 _ROLE = (
     r"(?i:interviewer|interviewee|investigator|examiner|researcher|experimenter|moderator|teacher|tutor|rater|speaker|"
     r"spk|participant|student|learner|candidate|respondent|subject|patient|doctor|child|mother|father)(?:[ _]?\w{1,3})?"
@@ -31,7 +32,7 @@ _PREFIXES = [
         r"<([A-Z]\d?)>",  # as in LINDSEI
         rf"({_SURE.pattern}|[A-Z][^\W\d_]{{1,24}})\t",
         rf"({_NAME}) +{_CLOCK}$",  # as transcription services write it, with the speech on the next line
-        rf"({_ROLE})$",
+        rf"({_ROLE})(?:$| [-–—] )",
     )
 ]
 _INLINE = re.compile(rf"(?<=[.?!…\])] )(?=\*?(?:{_ROLE}|{_CODE}): )|(?<= )(?=\*?(?:I|P\d*|INT|INV|PAR): )")
@@ -46,6 +47,7 @@ _TITLE = re.compile(
 )
 _HEADER_ROW = re.compile(
     r"(?i)([\w #.]{0,20}\t){0,3}speaker\t([\w ]{0,20}\t){0,2}(text|transcript\w*|utterance|content)"
+    r"|tmin\t"  # Praat's list of a TextGrid
 )
 
 
@@ -78,7 +80,7 @@ def _lines(utterance: Utterance) -> Iterator[str]:
     in_comment = False
     for line in utterance.text.splitlines():
         in_comment = bool(re.match(r"@[A-Z]|%[a-z]{3,5}:", line)) or (in_comment and line.startswith("\t"))  # CHAT's
-        text = re.sub(r"[^\S\t]+", " ", line).strip()
+        text = re.sub(r"[^\S\t]+", " ", _SECONDS.sub("", line) if "\t" in line else line).strip()
         if text and not in_comment and not _HEADER_ROW.match(text):
             yield text
 

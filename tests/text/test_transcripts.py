@@ -38,6 +38,7 @@ I: What did you do?
 {\\an8}P: <i>I went</i> to
 the sho- a café.
 """
+TEAMS = "0:0:0.100 --> 0:0:0.900\nI\nWhat did you do?\n0:0:1.0 --> 0:0:3.500\nP\nI went to the sho- a café.\n"
 VTT = """WEBVTT
 
 NOTE nobody said this
@@ -143,6 +144,8 @@ def test_the_words_that_were_said(text, words):
         "Time\tSpeaker\tText\n0:01\tI\tWhat did you do?\n0:02\tP\tI went to the sho- a café.",
         "<I> What did you do </I>\n<P> I went to <laughs> the sho- a café </P>",
         "**I:** What did you do?\n**P:** I went to the sho- a café.",
+        "I\t\t00:00:00.100\t0.1\t0.9\tWhat did you do?\nP\t\t00:00:01.000\t1.0\t3.5\tI went to the sho- a café.",
+        "tmin\ttier\ttext\ttmax\n0.100\tI\tWhat did you do?\t0.900\n1.000\tP\tI went to the sho- a café.\t3.500",
     ],
 )
 def test_layouts_of_a_dialogue(text):
@@ -161,6 +164,10 @@ def test_layouts_of_a_dialogue(text):
         ("00:00:01 Speaker 1\nHello.\n00:00:02 Speaker 2\nHi.", [("Speaker 1", "Hello"), ("Speaker 2", "Hi")]),
         ("Dr. Müller: Hello.\nAnna: Hi.\nANNA: Yes.", [("Dr. Müller", "Hello"), ("Anna", "Hi Yes")]),
         ("Speaker 1: Hello. Speaker 2: Hi.", [("Speaker 1", "Hello"), ("Speaker 2", "Hi")]),
+        ("Lee, Ann   0:03\nHello.\nWu, Émile   0:05\nHi.", [("Lee, Ann", "Hello"), ("Wu, Émile", "Hi")]),
+        ("Well, I said: no.\nYes, she said: go.", [("", "Well I said no Yes she said go")]),
+        ("Interviewer - Hello.\nStudent – Hi.", [("Interviewer", "Hello"), ("Student", "Hi")]),
+        ("I:\tHow much?\nP:\t2.50", [("I", "How much"), ("P", "2.50")]),
         ("Student A: Hello.\nStudent B: Hi.", [("Student A", "Hello"), ("Student B", "Hi")]),
     ],
 )
@@ -177,6 +184,10 @@ def test_only_speakers_and_titles_are_taken_away(text, turns):
         ("a.txt", CHAT),
         ("a.txt", SRT),
         ("a.txt", "0.1\t0.9\tI: What did you do?\n1,0\t3,5\tP: I went to the sho- a café.\n"),
+        ("a.txt", "Labels\n0.1\t0.9\tI: What did you do?\n\\\t80.0\t900.0\n1.0\t3.5\tP: I went to the sho- a café."),
+        ("a.txt", TEAMS),
+        ("a.vtt", "WEBVTT\n\n" + TEAMS.replace("I\n", "<v I>").replace("P\n", "<v P>")),
+        ("a.cha", "*I:\tWhat did you do ? •100_900•\n*P:\tI went to the &+sho a café . •1000_3500•"),
     ],
 )
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r"), ("utf-16", "\r\n")])
@@ -185,6 +196,18 @@ def test_timed_formats(tmp_path, name, text, encoding, newline):
     transcript = read(tmp_path / name)
     assert by_speaker(transcript) == DIALOGUE
     assert {token.span for token in transcript.tokens} == {Interval(0.1, 0.9), Interval(1, 3.5)}
+
+
+def test_a_line_that_rolls_up_in_automatic_captions_was_said_once(tmp_path):
+    cues = [" \nno<00:00:00.500><c> no</c>", "no no\n ", "no no\nno<00:00:02.500><c> no</c>", "no no\n ", "no no\nyes"]
+    timed = (f"00:00:0{at}.000 --> 00:00:0{at + 1}.000 align:start\n{cue}\n\n" for at, cue in enumerate(cues))
+    (tmp_path / "a.vtt").write_text("WEBVTT\nKind: captions\n\n" + "".join(timed))
+    assert by_speaker(read(tmp_path / "a.vtt")) == [("", "no no no no yes")]
+
+
+def test_speech_on_the_line_of_its_times_is_kept(tmp_path):
+    (tmp_path / "a.txt").write_text("00:00:01.000 --> 00:00:02.000 I went\n00:00:02.000 --> 00:00:03.000 home")
+    assert by_speaker(read(tmp_path / "a.txt")) == [("", "I went home")]
 
 
 def test_a_speaker_is_found_by_code_name_or_role(tmp_path):

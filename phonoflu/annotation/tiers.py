@@ -1,6 +1,7 @@
 """Immutable time types. All times are seconds on the recording's clock."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -143,8 +144,8 @@ def labelled_intervals(tier: Tier | None) -> list[Interval]:
 
 
 def fold(text: str) -> str:
-    """A name or label as it is compared: without regard to case or outer spaces."""
-    return text.strip().casefold()
+    """A name or label as it is compared: without regard to case, outer spaces or how an accent is stored."""
+    return unicodedata.normalize("NFC", text).strip().casefold()
 
 
 def numbered(spans: Iterable[tuple[float, float]]) -> list[Interval]:

@@ -68,7 +68,13 @@ def recall(out: Path, earlier: OutputFolder | None) -> Remembered:
         earlier.run["options"] if earlier else {},
         lambda both: stored.setdefault(valid_text(both.rpartition("\n")[2]), both),
     )
-    return Remembered(Options.from_keys(keys or {}, lambda text: places.restore(stored.get(text, text))), keys, notes)
+
+    def locate(text: str) -> Path:
+        if text not in stored and any(character < " " for character in text):  # in TOML, "a\new" has a line break
+            raise UsageError(f"{path}: in double quotes, {text!r} loses its backslash. Write the path with / instead.")
+        return places.restore(stored.get(text, text))
+
+    return Remembered(Options.from_keys(keys or {}, locate), keys, notes)
 
 
 def revise(options: Options, changes: Changes) -> Options:

@@ -46,7 +46,7 @@ class Options:
         settings = with_paths({setting_key(key): value for key, value in keys.items()}, lambda text: str(locate(text)))
         inputs, compare, models, by = (tuple(map(str, _listed(settings.pop(key, [])))) for key in LISTS)
         preset = preset_name(str(settings.pop("preset", "default")))
-        return cls(inputs, preset, compare, models, settings, column_names(by))
+        return cls(inputs, preset, column_names(compare), models, settings, column_names(by))
 
     def keys(self, show: Callable[[Path], str] = str) -> dict[str, Any]:
         lists = {key: list(getattr(self, key)) for key in LISTS if getattr(self, key)}
@@ -131,4 +131,4 @@ def _remove(table: MutableMapping[str, Any], key: str) -> None:
 
 
 def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value] * bool(value)
+    return [item for item in (value if isinstance(value, list | tuple) else [value]) if item]

@@ -12,9 +12,9 @@ from phonoflu.study.options import NAME
 
 BY = "measures.by.csv"
 ROWS = [
-    ("a", "female_16k", "Ann", "pre"),
-    ("b", "male_16k", "ann ", "Pre"),
-    ("c", "male_16k", "Ann", "post"),
+    ("a", "female_16k", "Zoë", "pre"),
+    ("b", "male_16k", "zoe\u0308 ", "Pre"),
+    ("c", "male_16k", "Zoë", "post"),
     ("d", "male_16k", "", "post"),
     ("e", "missing", "Bo", "post"),
 ]
@@ -36,7 +36,7 @@ def test_counts_are_added_before_dividing(table, tmp_path):
     analysis = analyze(table, tmp_path / "out", by="speaker, status", say=said.append)
     pooled, parts = pd.read_csv(tmp_path / "out" / BY), analysis.measures[:2]
     keys = pooled[["Speaker", "table_status", "n_recordings"]]
-    assert keys.to_numpy().tolist() == [["Ann", "pre", 2], ["Ann", "post", 1]]
+    assert keys.to_numpy().tolist() == [["Zoë", "pre", 2], ["Zoë", "post", 1]]
     assert pooled.speech_rate[0] == pytest.approx(parts.n_syllables.sum() / parts.total_time_s.sum())
     events = pd.read_csv(phonoflu.export(tmp_path / "out", "events").folder / "events.csv")
     pauses = events.query("id in ('a', 'b') and event == 'silent_pause'").duration_s

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import phonoflu
 from phonoflu.annotation.tiers import Interval, IntervalTier
+from phonoflu.api.remembering import Changes, recall, revise
 from phonoflu.pipeline.settings import read_config, setting_key
 from phonoflu.study.options import write_options
 
@@ -80,6 +81,15 @@ def test_people_may_edit_the_file_and_their_comments_stay(study):
     found = remembered(study)
     assert (found["phrases"], found["language"], found["audio"]) == ({"min_pause": 0.5}, "nl", {"end": 7})
     assert not found.get("measures")
+
+
+def test_lists_may_be_typed_loosely_but_a_backslash_is_not_lost(tmp_path):
+    (tmp_path / "settings.toml").write_text('compare = "dejong2021, Kondo2020"\ninputs = ["a", ""]')
+    options = revise(recall(tmp_path, None).options, Changes())
+    assert (options.compare, options.inputs) == (("dejong2021", "kondo2020"), (str(tmp_path / "a"),))
+    (tmp_path / "settings.toml").write_text(r'inputs = ["..\new"]')
+    with pytest.raises(phonoflu.UsageError, match=r"'\.\.\\new' loses its backslash"):
+        phonoflu.analyze(out=tmp_path)
 
 
 def test_a_wrong_option_changes_nothing(study):

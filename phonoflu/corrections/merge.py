@@ -9,11 +9,11 @@ from itertools import count
 from typing import NamedTuple
 
 from phonoflu.annotation.spans import union, within
-from phonoflu.annotation.tiers import Interval, Tier
+from phonoflu.annotation.tiers import Interval, IntervalTier, Tier
 from phonoflu.corrections.carrying import carry
 from phonoflu.corrections.history import AUTO, AUTO_SUFFIX, Check, History, remember, stage_names, stage_tier
 from phonoflu.corrections.older_copies import undoes, with_later_work
-from phonoflu.corrections.stretches import fill_in, unchecked
+from phonoflu.corrections.stretches import fill_in, named_as_in, unchecked
 from phonoflu.text.wording import some
 
 
@@ -158,6 +158,8 @@ class Merge:
         self._checked.append(tier)
         if parts := unchecked(tier, check.stretch or (), self.history.analysed or ()):
             self.unchecked[stage] = parts
+            if stage == "turns" and isinstance(tier, IntervalTier) and isinstance(fresh, IntervalTier):
+                fresh = named_as_in(tier, fresh)
             if fresh:
                 tier = fill_in(tier, fresh, parts)
                 check = check._replace(filled=list(dict.fromkeys([*check.filled, tier.digest])))

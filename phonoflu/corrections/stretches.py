@@ -1,11 +1,13 @@
 """A checked tier holds for the stretch that had been analysed. Where that has grown, the automatic result fills in."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 
-from phonoflu.annotation.spans import bridged, common, containing, union, within, without
+from phonoflu.annotation.spans import bridged, by_floor_holder, common, containing, union, within, without
 from phonoflu.annotation.textgrid import as_written
-from phonoflu.annotation.tiers import TOLERANCE, Interval, IntervalTier, PointTier, Tier
+from phonoflu.annotation.tiers import TOLERANCE, Interval, IntervalTier, PointTier, Tier, fold
 
 POINT_REACH = 0.06
 """An automatic point this close to a person's is the same event."""
@@ -38,6 +40,24 @@ def fill_in(checked: Tier, automatic: Tier, parts: Sequence[Interval]) -> Tier:
         return checked
     edges = [*automatic.domain, *(checked.domain or ())]
     return as_written(filled, min(edges), max(edges))
+
+
+def named_as_in(checked: IntervalTier, automatic: IntervalTier) -> IntervalTier:
+    """The automatic turns under the labels of a person's, which a longer stretch numbers anew. They pair off by the
+    time that they share. A voice that is left over gets a number that the person has not used.
+    """
+    shared, theirs = defaultdict[tuple[str, str], float](float), by_floor_holder(checked.labelled)
+    for turn in automatic.labelled:
+        for part in within(theirs, turn):
+            shared[turn.label, part.label] += part.duration
+    names: dict[str, str] = {}
+    for voice, label in sorted(shared, key=shared.__getitem__, reverse=True):
+        if voice not in names and fold(label) not in map(fold, names.values()):
+            names[voice] = label
+    taken = {fold(turn.label) for turn in theirs}
+    free = (f"S{number}" for number in count(1) if f"s{number}" not in taken)
+    names |= zip(sorted({turn.label for turn in automatic.labelled} - names.keys()), free, strict=False)
+    return replace(automatic, items=[turn._replace(label=names.get(turn.label, "")) for turn in automatic.items])
 
 
 def _with_intervals(checked: IntervalTier, automatic: IntervalTier, parts: Sequence[Interval]) -> list[Interval]:

@@ -8,7 +8,7 @@ import phonoflu
 from phonoflu.annotation.spans import common, union, without
 from phonoflu.annotation.textgrid import as_written
 from phonoflu.annotation.tiers import Interval, IntervalTier, Point
-from phonoflu.corrections.stretches import fill_in, unchecked
+from phonoflu.corrections.stretches import fill_in, named_as_in, unchecked
 
 FIRST, SECOND = Interval(0, 2.2, "L"), Interval(2.2, 7.7, "L")
 NOTES = IntervalTier("notes", [Interval(1, 2, "B's")])
@@ -72,6 +72,12 @@ def test_filling_in_adds_the_automatic_events_there_and_nothing_else(own, found,
     assert not common(stretch, parts)
     assert not without(parts, analysed)
     assert union(fill_in(checked, automatic, parts).labelled) == union(own, common(found, parts))
+
+
+def test_a_voice_that_nobody_has_heard_yet_does_not_get_a_checked_voices_label():
+    checked = IntervalTier("turns", [Interval(0, 4, "S1"), Interval(4, 5, "s2")])
+    automatic = IntervalTier("turns", [Interval(0, 4, "S2"), Interval(4, 5, "S3"), Interval(5, 20, "S1")])
+    assert [turn.label for turn in named_as_in(checked, automatic).items] == ["S1", "s2", "S3"]
 
 
 @pytest.mark.parametrize("rounds", [1, 2])

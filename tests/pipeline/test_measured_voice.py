@@ -108,6 +108,18 @@ def test_a_choice_holds_on_any_stretch_in_which_that_voice_speaks():
     assert choose_voice(start, (history, "", "audio"), dict, has_samples=False, take_most=False) == Measured("S1")
 
 
+@pytest.mark.parametrize("names", [("S1", "S2"), ("learner", "teacher")])
+def test_voices_keep_their_checked_labels_where_the_stretch_has_grown(interview, names):
+    man = voices(interview).n_syllables["S2"]
+    run(interview, {"audio.end": 2 * TURN})
+    turns = interview.tiers()["turns"].labelled
+    interview.edit("turns", items=[turn._replace(label=names[turn.middle < TURN]) for turn in turns])
+    phonoflu.accept(interview.out, tiers=["turns"])
+    run(interview, unset=["audio.end"])
+    assert set(voices(interview).index) == set(names)
+    assert voices(interview).n_syllables[names[0]] == pytest.approx(man, abs=1)
+
+
 def test_who_speaks_most_an_interviewers_sample_and_one_voice(interview, data, monkeypatch):
     assert run(interview, {"turns.measured": "most"})["status"] == "ok"
     man = voices(interview).n_syllables["S2"]

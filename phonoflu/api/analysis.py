@@ -227,7 +227,7 @@ def _prepare(out: Path, named: Sequence[str], changes: Changes, stages: Sequence
         notes.append(
             "The language only serves --words and the 2021 formula. The default filler detector is the same for all."
         )
-    if not plan.settings[WITH_WORDS] and (
+    if "words" not in plan.stages and (
         idle := [key for key in _FOR_WORDS if key in changes.settings.keys() & options.settings.keys()]
     ):
         notes.append(f"{idle[0]} has no effect without --words.")

@@ -1,4 +1,4 @@
-"""Measuring a recording's stored tiers again, without running any method.
+"""Measuring a recording's stored tiers again, without analysing its audio.
 
 That takes in corrections while the audio is out of reach, or after an upgrade that the study has not yet followed.
 """
@@ -21,6 +21,8 @@ from phonoflu.pipeline.record import Record, Wording
 from phonoflu.stages.turns_roles import Voice
 from phonoflu.support.errors import UnavailableError
 
+_BEHIND = "The stored tiers were recounted. Run analyze for the others to follow your change."
+
 
 def recount_recording(
     plan: Plan,
@@ -42,11 +44,10 @@ def recount_recording(
     for preset, outcome in earlier.compared.items():
         tiers = (graph.stored(stage, f"{stage} ({preset})") for stage in outcome.roles)
         analysis.add_compared(preset, list(filter(None, tiers)), merge, record)
-    inputs = {name for names in plan.inputs.values() for name in names}
-    if graph.changed & inputs or _time(analysis.selected_turns(merge, plan)) != _time(record.turns):
-        record.outcome.notes.append(
-            "The stored tiers were recounted. Run analyze for the others to follow your change."
-        )
+    inputs = {name for stage, names in plan.inputs.items() if not graph.follows(stage) for name in names}
+    is_moved = _time(analysis.selected_turns(merge, plan)) != _time(record.turns)
+    if graph.changed & inputs or is_moved or _BEHIND in earlier.outcome.notes:
+        record.outcome.notes.append(_BEHIND)
     cache.keep_all_but("formants", "voices", "model")
     record.computed = cache.computed
     return analysis.finish_merge(merge, record, plan.settings, [Grid(graph.info.start, graph.info.end), own, output])
@@ -76,7 +77,13 @@ class _StoredGraph(Graph):
     def info(self) -> AudioInfo:
         return AudioInfo.from_json(stored[0]) if (stored := self._cache.earlier("audio")) else super().info
 
+    def follows(self, stage: str) -> bool:
+        """Repairs and clauses need no audio, so they are found anew, unless the methods are others by now."""
+        return stage in self.plan.stages and self.plan.method(stage).from_words and self.plan.key == self._earlier.plan
+
     def run(self, stage: str, tiers: Mapping[str, Tier]) -> Tier:
+        if self.follows(stage):
+            return super().run(stage, tiers)
         if not (tier := self.stored(stage, stage)):
             raise UnavailableError(f"The automatic {stage} are not stored. Run analyze.")
         return tier

@@ -42,7 +42,7 @@ _FOLDER_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 @dataclass(frozen=True)
 class Job:
-    """With `recount`, no method runs: the stored tiers are measured as they now are."""
+    """With `recount`, the audio is not analysed: the stored tiers are measured as they now are."""
 
     recording: Recording
     plan: Plan

@@ -78,6 +78,18 @@ def test_they_follow_a_retyped_word_without_the_audio_being_decoded(study, monke
     assert study.tiers()["clauses"].labelled[0].start == first.end < words[0].end
 
 
+def test_they_follow_a_retyped_word_while_the_audio_is_away(study):
+    run(study, text=VERBATIM)
+    study.inputs.rename(study.inputs.with_name("unplugged"))
+    words = study.tiers()["words"].labelled
+    study.edit("words", items=[words[0]._replace(label="I, I"), *words[1:]])
+    row = phonoflu.analyze(out=study.out, jobs=0).rows[0]
+    assert (row["n_repetitions"], row["message"]) == (2, "")
+    study.edit("phrases", items=study.tiers()["phrases"].labelled[1:])
+    assert "Run analyze" in phonoflu.analyze(out=study.out, jobs=0).rows[0]["message"]
+    assert "Run analyze" in phonoflu.accept(study.out, tiers=["clauses"]).rows[0]["message"]
+
+
 def test_they_can_be_corrected_and_accepted(study):
     run(study, text=VERBATIM)
     study.edit("repairs", items=[Interval(0.46, 1.11, "correction")])
@@ -104,7 +116,9 @@ def test_a_users_clauses_stay_theirs_when_words_are_added(study):
 
 def test_one_stage_gives_the_tier_of_a_full_run(study):
     study.give(IntervalTier("words", SAID[:15]))
-    run(study, preset="dejong2021", stages=["repairs"])
+    notes = []
+    study.run({"words.model": "tiny"}, stages=["repairs"], say=notes.append)
+    assert notes == []
     assert (study.tiers()["repairs"].labelled, "clauses" in study.tiers()) == ([THE], False)
 
 

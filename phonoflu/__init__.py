@@ -1,4 +1,4 @@
-"""Measure the fluency of speech without a transcript. docs/python.md describes these names."""
+"""Measure the fluency of speech, with or without a transcript. docs/python.md describes these names."""
 
 import os
 from importlib import import_module

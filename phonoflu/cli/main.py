@@ -61,7 +61,7 @@ def phonoflu(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the versions in use.")
     ] = False,
 ) -> None:
-    """Measure the fluency of speech without a transcript.
+    """Measure the fluency of speech, with or without a transcript.
 
     Example: phonoflu analyze recordings -o results
     """

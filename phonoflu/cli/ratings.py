@@ -92,9 +92,9 @@ def fit(
     method: Annotated[
         list[str] | None,
         Option(
-            help="For scores: stepwise, linear, ridge, lasso, svr, rfr, within-linear (or -ridge, ...). For levels: "
-            "svm, forest, knn, bayes, mlp, cnn, rnn, logistic, ordinal, cumulative, best-ordinal. "
-            "Several are compared.",
+            help="For scores: stepwise, linear, ridge, lasso, svr, rfr, two-step, within-linear (or -ridge, ...). "
+            "For levels: svm, forest, knn, bayes, mlp, cnn, rnn, logistic, ordinal, cumulative, two-step-ordinal, "
+            "best-ordinal. Several are compared.",
         ),
     ] = None,
     search: Annotated[bool, Option("--search", help="Tune the method by grid search, inside each fold.")] = False,

@@ -20,10 +20,12 @@ def mark_accepted(out: Path, ids: Sequence[str], stages: Sequence[str], *, stric
     """
     marked: dict[str, dict[str, str]] = {}
     for recording_id in ids:
-        history, path = read_record(out, recording_id).history, textgrid_path(out, recording_id)
+        record, path = read_record(out, recording_id), textgrid_path(out, recording_id)
         tiers = read_textgrid(path).tiers if path.exists() else ()
         for stage in stages:
-            if not (tier := stage_tier(stage, tiers, history, history.borrowed)):
+            if not (tier := stage_tier(stage, tiers, record.history, record.history.borrowed)):
+                if strict and record.outcome.checked.get(stage) == "manual":
+                    raise UsageError(f"The {stage} of {recording_id} are your own, so there is nothing to accept.")
                 if strict:
                     raise UsageError(f"{path} has no tier '{stage}' to accept. Run phonoflu analyze to make it.")
                 continue

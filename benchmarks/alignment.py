@@ -1,6 +1,5 @@
 """How well transcripts are aligned, with and without faults; how fast; and what an hour takes."""
 
-import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 import psutil
 
 from benchmarks.alignment_material import FAULTS, Joined, Sentence, callers, learners, studio, timit
-from benchmarks.common import print_markdown
+from benchmarks.common import print_markdown, run_parts
 from phonoflu.acoustics.alignment import align, place
 from phonoflu.acoustics.alignment_network import KIND, class_probabilities
 from phonoflu.acoustics.audio import Audio
@@ -17,7 +16,7 @@ from phonoflu.acoustics.revision import revise, revise_heard
 from phonoflu.annotation.spans import common, union
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.pipeline.graph import analyze_audio
-from phonoflu.stages.words_coverage import is_another_text
+from phonoflu.stages.words_coverage import is_another_text, seconds, spans_of
 from phonoflu.text.spelling_espeak import phonemes
 from phonoflu.text.words import Token, Word
 from recipes.degrade import add_noise, coloured_noise, reverberate, telephone
@@ -82,8 +81,8 @@ def score(recordings: Sequence[Heard], fault: str, rounds: int = 1, model: str =
         results.append(aligned if fault == ELSES else heard.revised(aligned))
         truth += [word[:2] for word in transcript.words]
         lacking = common(heard.speech, union(transcript.left_out))
-        left_out += sum(part.duration for part in lacking)
-        covered += sum(part.duration for part in common([Interval(*w[:2]) for w in results[-1] if w], lacking))
+        left_out += seconds(lacking)
+        covered += seconds(common(spans_of(results[-1]), lacking))
     found = np.array([word[:2] if word else (np.inf, np.inf) for words in results for word in words])
     true, middle = np.array(truth), found.mean(axis=1)
     said = ~np.isnan(true[:, 0])
@@ -190,9 +189,9 @@ def costs() -> None:
         start = time.process_time() + sum(speller.cpu_times()[:2])
         aligned = align(audio, tokens, speech, fillers)
         revise(audio, list(filter(None, aligned)), speech, fillers)
-        seconds = time.process_time() + sum(speller.cpu_times()[:2]) - start
+        spent = time.process_time() + sum(speller.cpu_times()[:2]) - start
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 + speller.memory_info().rss
-        speed = [f"{seconds:.1f}", f"{audio.duration / seconds:.0f}", f"{peak / 1e9:.1f} GB"]
+        speed = [f"{spent:.1f}", f"{audio.duration / spent:.0f}", f"{peak / 1e9:.1f} GB"]
         rows.append(
             [f"{audio.duration / 60:.0f} min", len(text), order, _share(np.array(list(map(bool, aligned)))), *speed]
         )
@@ -201,6 +200,4 @@ def costs() -> None:
 
 
 if __name__ == "__main__":
-    for part in (costs, edges, sentences):
-        if part.__name__ in sys.argv or len(sys.argv) == 1:
-            part()
+    run_parts(costs, edges, sentences)

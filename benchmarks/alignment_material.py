@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.common import corpus, reference
+from benchmarks.common import by_speaker, corpus, reference
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import Interval
 from phonoflu.corpus.recordings import Recording
@@ -37,23 +37,19 @@ def join(parts: Iterable[tuple[np.ndarray, Sentence]], longest_gap: float = LONG
     return Joined(add_noise(samples, coloured_noise(len(samples), 1, rng), FLOOR_DB), sentences)
 
 
-def _by_speaker(recordings: Iterable[Recording]) -> Iterator[list[Recording]]:
-    return (list(group) for _, group in groupby(recordings, lambda recording: recording.columns["speaker"]))
-
-
 def _untimed(samples: np.ndarray, words: Sequence[str]) -> tuple[np.ndarray, Sentence]:
     return samples, [Interval(0, len(samples) / RATE, word) for word in words]
 
 
 def timit() -> Iterator[Joined]:
     """Each speaker's ten sentences."""
-    for group in _by_speaker(corpus("timit_sample")):
+    for group in by_speaker(corpus("timit_sample")):
         yield join((Audio.from_file(each.audio).samples, reference(each, "words")) for each in group)
 
 
 def learners(is_chosen: Callable[[Mapping[str, str]], bool], speakers: int) -> Iterator[Joined]:
     """Up to ten sentences of each speaker of speechocean762 who has at least five of the chosen ones."""
-    groups = _by_speaker(each for each in corpus("speechocean762") if is_chosen(each.columns))
+    groups = by_speaker(each for each in corpus("speechocean762") if is_chosen(each.columns))
     for group in islice((group for group in groups if len(group) >= 5), speakers):
         parts = (_untimed(Audio.from_file(each.audio).samples, each.columns["text"].split()) for each in group[:10])
         yield join(parts, 0.5)

@@ -1,7 +1,9 @@
 """What the benchmarks share."""
 
+import sys
 import time
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +23,29 @@ def corpus(name: str, **columns: str) -> list[Recording]:
     return [r for r in find_recordings([MANIFESTS / f"{name}.toml"]) if columns.items() <= r.columns.items()]
 
 
+def by_speaker(recordings: Iterable[Recording]) -> list[list[Recording]]:
+    def speaker(recording: Recording) -> str:
+        return recording.columns["speaker"]
+
+    return [list(group) for _, group in groupby(sorted(recordings, key=speaker), speaker)]
+
+
+def samples_of(recordings: Iterable[Recording]) -> list[np.ndarray]:
+    return [Audio.from_file(recording.audio).samples for recording in recordings]
+
+
 def reference(recording: Recording, name: str) -> list[Interval]:
     """The events on one of the corpus's own tiers."""
     tier = recording.textgrid and read_textgrid(recording.textgrid).find(name)
     assert isinstance(tier, IntervalTier), f"{recording.id} has no tier {name}"
     return tier.labelled
+
+
+def run_parts(*parts: Callable[[], None]) -> None:
+    """Those that the command line names, or else all."""
+    named = {part.__name__: part for part in parts}
+    for name in sys.argv[1:] or named:
+        named[name]()
 
 
 def run_stage(samples: np.ndarray, preset: str, stage: str) -> Tier:

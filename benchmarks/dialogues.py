@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.signal.windows import tukey
 
-from benchmarks.common import MANIFESTS, corpus, reference
+from benchmarks.common import MANIFESTS, by_speaker, corpus, reference
 from phonoflu.acoustics.amplitude import STEP
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.acoustics.bands import band_power
@@ -43,9 +43,7 @@ class Speaker(NamedTuple):
 @cache
 def speakers(name: str, part: Part, every: int = 1) -> list[Speaker]:
     if name in ("timit_sample", "filler_pairs"):
-        recordings = corpus(name)
-        names = sorted({r.columns["speaker"] for r in recordings})
-        groups = [[r for r in recordings if r.columns["speaker"] == speaker] for speaker in names]
+        groups = by_speaker(corpus(name))
     else:
         groups = list(speakers_of(MANIFESTS, name, part).values())
     people = (Speaker(_kind(group[0]), [s for r in group for s in _sentences(r)]) for group in groups[::every])

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import spearmanr
 
-from benchmarks.common import corpus, cpu_seconds, print_markdown, reference
+from benchmarks.common import corpus, cpu_seconds, print_markdown, reference, samples_of
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.acoustics.fbds import fbds
 from phonoflu.agreement.matching import Counts, match_points
@@ -93,7 +93,7 @@ def speed_rows(speech: np.ndarray) -> Iterator[list[object]]:
 
 def main() -> None:
     print_markdown(["Reference and tolerance", "Boundaries", "Found", "Ours for each of them"], boundary_rows())
-    speech = np.concatenate([Audio.from_file(recording.audio).samples for recording in corpus("timit_sample")])
+    speech = np.concatenate(samples_of(corpus("timit_sample")))
     print_markdown(["Sound", "Order", "Times real time"], speed_rows(speech))
     hour = np.resize(speech, 3600 * RATE)
     for name, samples in ("float32", hour), ("int16", (hour * 32767).astype(np.int16)):

@@ -1,12 +1,11 @@
 """Real sentences joined by gaps of known length, under the conditions that make pauses hard to find."""
 
 from collections.abc import Callable, Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.common import corpus, reference
+from benchmarks.common import by_speaker, corpus, reference
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.tiers import Interval
 from recipes.degrade import coloured_noise, reverberate, telephone
@@ -25,7 +24,7 @@ class Joined(NamedTuple):
 def joined_sentences() -> Iterator[Joined]:
     """A recording for each speaker of timit_sample, with each sentence cut from its first word to its last."""
     rng = np.random.default_rng(0)
-    for _, group in groupby(corpus("timit_sample"), lambda recording: recording.columns["speaker"]):
+    for group in by_speaker(corpus("timit_sample")):
         parts, gaps = [np.zeros(RATE // 2)], []
         for recording in group:
             words, samples = reference(recording, "words"), Audio.from_file(recording.audio).samples

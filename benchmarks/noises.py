@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from benchmarks.common import corpus, cpu_seconds, print_markdown, reference
+from benchmarks.common import corpus, cpu_seconds, print_markdown, reference, samples_of
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Interval
-from phonoflu.corpus.recordings import Recording
 from phonoflu.networks.encoder import WHISPER_TINY
 from phonoflu.networks.encoder_input import speech_gain
 from phonoflu.networks.heads import load_head, probabilities, stretches
@@ -17,6 +16,7 @@ from phonoflu.stages.fillers_encoder import find_filled_pauses
 from phonoflu.stages.noises import KIND, LABELS, find_noises, noisy_frames
 from phonoflu.stages.nuclei_network import find_nuclei
 from phonoflu.stages.phrases_adaptive import find_phrases
+from phonoflu.stages.words_coverage import seconds
 from recipes.degrade import add_noise, coloured_noise, whispered
 from recipes.fillers.english import is_for_training
 from recipes.music import HELD_OUT
@@ -25,10 +25,6 @@ GAP, SLACK = 0.5, 0.15  # seconds of silence on each side of a sound, and how fa
 FLOOR_DB = 45
 MUSIC_SECONDS, MUSIC_DB = 3, 5
 MODEL = "noises"
-
-
-def samples_of(recordings: Iterable[Recording]) -> list[np.ndarray]:
-    return [Audio.from_file(recording.audio).samples for recording in recordings]
 
 
 def between(before: np.ndarray, sound: np.ndarray, after: np.ndarray) -> tuple[Audio, Interval]:
@@ -95,10 +91,6 @@ def cost(samples: np.ndarray) -> float:
     head, features = load_head(MODEL, KIND), [list(pieces) for _, pieces in stretches(WHISPER_TINY.frames(samples))]
     spent = cpu_seconds(lambda: [list(noisy_frames(probabilities([head], pieces)[0])) for pieces in features])
     return spent * 60 * RATE / len(samples)
-
-
-def seconds(intervals: Iterable[Interval]) -> float:
-    return sum(interval.duration for interval in intervals)
 
 
 def main() -> None:

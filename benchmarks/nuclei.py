@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from benchmarks.common import corpus, cpu_seconds, print_markdown, reference, run_stage
+from benchmarks.common import corpus, cpu_seconds, print_markdown, reference, run_stage, samples_of
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.agreement.matching import Counts, instants, match_near
 from phonoflu.annotation.tiers import Interval, PointTier
@@ -49,7 +49,7 @@ def _mean_errors(errors: np.ndarray) -> list[str]:
 
 def native_rows() -> Iterator[list[str]]:
     recordings = corpus("timit_sample")
-    clean, vowels = [Audio.from_file(r.audio).samples for r in recordings], [reference(r, "vowels") for r in recordings]
+    clean, vowels = samples_of(recordings), [reference(r, "vowels") for r in recordings]
     for condition, degrade in CONDITIONS.items():
         rng = np.random.default_rng(0)
         sounds = [degrade(samples, rng) for samples in clean]
@@ -91,7 +91,7 @@ def filler_rows() -> Iterator[list[object]]:
 
 
 def seconds_per_minute() -> float:
-    samples = np.concatenate([Audio.from_file(recording.audio).samples for recording in corpus("timit_sample")])
+    samples = np.concatenate(samples_of(corpus("timit_sample")))
     fresh = [Audio.from_samples(samples) for _ in range(3)]
     return cpu_seconds(lambda: find_nuclei(audio := fresh.pop(), find_phrases(audio))) * 60 * RATE / len(samples)
 

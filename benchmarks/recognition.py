@@ -5,20 +5,20 @@ The last needs the extras train and compare.
 """
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 import psutil
 
 from benchmarks.alignment_material import timit
-from benchmarks.common import corpus, cpu_seconds, print_markdown
+from benchmarks.common import by_speaker, corpus, cpu_seconds, print_markdown, run_parts, samples_of
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.acoustics.recognition import recognise
 from phonoflu.acoustics.revision import revise
+from phonoflu.agreement.matching import Pairs
+from phonoflu.agreement.words import match_words
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
 from phonoflu.corpus.recordings import Recording
 from phonoflu.networks.recogniser import prepare
@@ -26,12 +26,13 @@ from phonoflu.networks.recogniser_files import DEFAULT_MODEL, TOKENIZER, locate
 from phonoflu.pipeline.graph import analyze_audio
 from phonoflu.stages.words_coverage import with_syllables
 from phonoflu.support.files import temporary_folder
+from phonoflu.text.fillers import is_filler
+from phonoflu.text.repairs import find_repairs
 from phonoflu.text.words import Word
 from recipes.fillers.english import is_for_training
 from recipes.music import HELD_OUT
 
 FILLER = "uh"
-FILLERS = re.compile(r"u+h+|u+h*m+|a+h+m?|er+m?|eh|h?m+")
 SPELLINGS = {
     "think engine": "thinkengine",
     "onward": "onword",
@@ -63,24 +64,13 @@ class Speech(NamedTuple):
         return revise(self.audio, recognise(*self), self.phrases, self.fillers, is_recognised=True).words
 
 
-def samples(recording: Recording) -> np.ndarray:
-    return Audio.from_file(recording.audio).samples
-
-
-def by_speaker(recordings: Iterable[Recording]) -> list[list[Recording]]:
-    def speaker(recording: Recording) -> str:
-        return recording.columns["speaker"]
-
-    return [list(group) for _, group in groupby(sorted(recordings, key=speaker), speaker)]
-
-
 def plain(text: str) -> list[str]:
     """The words without marks, case, punctuation and apostrophes. All fillers are spelled alike."""
     text = re.sub(r"\[.*?\]|\{.*?\}|<.*?>", " ", text.lower())
     text = " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text)))
     for written, meant in SPELLINGS.items():
         text = re.sub(rf"\b{written}\b", meant, text)
-    return [FILLER if FILLERS.fullmatch(word) else word for word in text.split()]
+    return [FILLER if is_filler(word) else word for word in text.split()]
 
 
 def spoken(words: Iterable[Word]) -> list[str]:
@@ -91,26 +81,12 @@ def without_fillers(words: Iterable[str]) -> list[str]:
     return [word for word in words if word != FILLER]
 
 
-def edits(truth: Sequence[str], found: Sequence[str]) -> tuple[int, list[tuple[int, int]]]:
-    """The fewest substitutions, insertions and deletions, and the indices of the words that then agree."""
-    row: list[tuple[int, list[tuple[int, int]]]] = [(count, []) for count in range(len(found) + 1)]
-    for i, said in enumerate(truth):
-        above, row = row, [(i + 1, [])]
-        for j, written in enumerate(found):
-            ways = [(count + 1, pairs) for count, pairs in (above[j], above[j + 1], row[j])]
-            ways += [(above[j][0], [*above[j][1], (i, j)])] if said == written else []
-            row.append(min(ways, key=lambda way: (way[0], -len(way[1]))))
-    return row[-1]
-
-
-def repeats(words: Sequence[str]) -> list[range]:
-    """The stretches of up to four words that are followed by themselves."""
-    found, at = [], 0
-    while at < len(words):
-        size = next((n for n in range(1, 5) if words[at : at + n] == words[at + n : at + 2 * n]), 0)
-        found += [range(at, at + size)] if size else []
-        at += size or 1
-    return found
+def edits(truth: Sequence[str], found: Sequence[str]) -> tuple[int, Pairs]:
+    """The number of word errors as `phonoflu agree` counts them, and the indices of the words that agree."""
+    said, written = ([Interval(at, at + 1, word) for at, word in enumerate(side)] for side in (truth, found))
+    said, written, pairs, _, _, confused = match_words(said, written)
+    places = [(int(said[i].start), int(written[j].start)) for i, j in pairs]
+    return len(said) + len(written) - 2 * len(pairs) - len(confused), places
 
 
 def share(part: int, whole: int) -> str:
@@ -122,7 +98,7 @@ def calls() -> None:
     for call in corpus("phone_sentences"):
         if call.columns["n_fillers"] == "0" or "((" in call.columns["verbatim"]:
             continue
-        truth, found = plain(call.columns["verbatim"]), spoken(Speech.of(samples(call)).words())
+        truth, found = plain(call.columns["verbatim"]), spoken(Speech.of(*samples_of([call])).words())
         for count in list(counts.values())[: 1 if is_for_training(call) else 2]:
             count.update(
                 sentences=1,
@@ -157,12 +133,11 @@ def adults() -> list[list[Recording]]:
 def learners() -> None:
     count, right, confidences = Counter[str](), [], []
     for sentences in adults():
-        words = Speech.of(*map(samples, sentences)).words()
+        words = Speech.of(*samples_of(sentences)).words()
         pairs = [(text, word) for word in words for text in without_fillers(plain(word.text))]
         truth, found = plain(" ".join(each.columns["text"] for each in sentences)), [text for text, _ in pairs]
-        back = {at for span in repeats(found) for at in span} | {
-            at for at, (_, word) in enumerate(pairs) if word.text.endswith("-")
-        }
+        back = {at for start, stop, _ in find_repairs(found, language="other") for at in range(start, stop)}
+        back |= {at for at, (_, word) in enumerate(pairs) if word.text.endswith("-")}
         errors, same = edits(truth, found)
         count.update(
             words=len(truth),
@@ -207,7 +182,7 @@ def noises() -> None:
     hiss = np.random.default_rng(0).normal(0, 1, 10 * RATE).astype(np.float32)
     kinds = {
         "music": [music[start * RATE : (start + 10) * RATE] for start in range(40, 160, 20)],
-        "laughter": [samples(each) for each in corpus("vocal_sounds", kind="laughing")],
+        "laughter": samples_of(corpus("vocal_sounds", kind="laughing")),
         "silence and hiss": [hiss * level for level in (0, 1e-4, 1e-2)],
     }
     rows = []
@@ -223,7 +198,7 @@ def speed() -> None:
     from ctranslate2.converters import TransformersConverter
     from faster_whisper import WhisperModel
 
-    sound = np.concatenate([samples(each) for each in conversation()])
+    sound = np.concatenate(samples_of(conversation()))
     written: dict[str, int] = {}
 
     def ours(sound: np.ndarray) -> None:
@@ -261,6 +236,4 @@ def conversation() -> list[Recording]:
 
 if __name__ == "__main__":
     prepare()
-    for part in (calls, learners, edges, noises, speed):
-        if part.__name__ in (sys.argv[1:] or [part.__name__]):
-            part()
+    run_parts(calls, learners, edges, noises, speed)

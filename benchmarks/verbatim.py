@@ -4,7 +4,6 @@ Each recording goes through `phonoflu.analyze`, without a transcript and with th
 Name parts to run only those: python -m benchmarks.verbatim untouched repetitions broken_off false_starts omitted
 """
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -17,7 +16,7 @@ from scipy.io import wavfile
 import phonoflu
 from benchmarks.alignment import listen
 from benchmarks.alignment_material import Joined, learners, timit
-from benchmarks.common import print_markdown
+from benchmarks.common import print_markdown, run_parts
 from benchmarks.recognition import FILLER, plain
 from benchmarks.verbatim_material import BROKEN_OFF, FALSE_START, REPETITION, Splice, spliced
 from phonoflu.acoustics.audio import RATE
@@ -26,7 +25,8 @@ from phonoflu.annotation.textgrid import read_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.support.files import temporary_folder
 
-RECOGNISED, TIDIED = SOURCES = "no transcript", "tidy transcript"
+TIDIED = "tidy transcript"
+SOURCES = "no transcript", TIDIED
 LEARNERS, SHORT_S = 8, 0.15
 
 
@@ -167,6 +167,4 @@ def omitted() -> None:
 
 
 if __name__ == "__main__":
-    for part in (untouched, repetitions, broken_off, false_starts, omitted):
-        if part.__name__ in (sys.argv[1:] or [part.__name__]):
-            part()
+    run_parts(untouched, repetitions, broken_off, false_starts, omitted)

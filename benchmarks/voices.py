@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, groupby
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from scipy.io import wavfile
 from scipy.optimize import linear_sum_assignment
 
 import phonoflu
-from benchmarks.common import MANIFESTS, corpus, cpu_seconds, print_markdown
+from benchmarks.common import MANIFESTS, by_speaker, corpus, cpu_seconds, print_markdown, samples_of
 from benchmarks.dialogues import CONDITIONS, Scene, conversation, groups_of, speakers
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.annotation.spans import within
@@ -75,15 +75,8 @@ def timit_pairs() -> Iterator[Scene]:
 
 
 def joined(recordings: Iterable[Recording]) -> Scene:
-    samples = np.concatenate([Audio.from_file(recording.audio).samples for recording in recordings])
+    samples = np.concatenate(samples_of(recordings))
     return Scene(samples, [Interval(0, len(samples) / RATE, "only")])
-
-
-def by_speaker(recordings: list[Recording]) -> list[list[Recording]]:
-    def speaker(recording: Recording) -> str:
-        return recording.columns["speaker"]
-
-    return [list(group) for _, group in groupby(sorted(recordings, key=speaker), speaker)]
 
 
 def monologues() -> dict[str, Iterable[list[Recording]]]:

@@ -97,8 +97,8 @@ def test_noises_are_apart_cover_every_long_one_and_hold_no_speech(runs):
 
 
 def test_real_laughs_and_coughs_that_were_never_trained_on(corpora):
-    from benchmarks.common import corpus
-    from benchmarks.noises import added_by, samples_of
+    from benchmarks.common import corpus, samples_of
+    from benchmarks.noises import added_by
 
     sounds = samples_of(corpus("vocal_sounds", kind="laughing")[::2] + corpus("vocal_sounds", kind="coughing")[::2])
     added, labels = added_by(sounds, samples_of(corpus("timit_sample")[::10]))

@@ -8,7 +8,15 @@ from typing import Any
 from phonoflu.api.planning import make_plan, model_settings, portable_name
 from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.pipeline.presets import preset_name
-from phonoflu.pipeline.settings import every_setting, preset_values, read_config, resolve, setting_key, settings_in_use
+from phonoflu.pipeline.settings import (
+    LABELS_ON,
+    every_setting,
+    preset_values,
+    read_config,
+    resolve,
+    setting_key,
+    settings_in_use,
+)
 from phonoflu.study.folder import OutputFolder
 from phonoflu.study.options import NAME, Options, column_names, with_paths
 from phonoflu.study.places import Places, absolute, valid_text
@@ -97,8 +105,8 @@ def revise(options: Options, changes: Changes) -> Options:
     # A remembered setting goes when its method does, and labels go with their tier.
     then = settings_in_use(options.preset, {**options.settings, **model_settings(set(options.models) & {*models})})
     now = settings_in_use(preset, {**was.settings, **given, **implied})
-    kept = {key: value for key, value in was.settings.items() if key in now or key not in then}
-    kept = {key: value for key, value in kept.items() if given.get(key.replace("labels.", "use.")) not in ("", [])}
+    gone = {labels for use, labels in LABELS_ON.items() if given.get(use) in ("", [])} | (then.keys() - now.keys())
+    kept = {key: value for key, value in was.settings.items() if key not in gone}
     plan = make_plan(preset, kept | given, compare=compare, models=models)
     usual = preset_values(preset, plan.settings)
     for key in implied.keys() & given.keys() if changes.models is None else ():
@@ -117,5 +125,5 @@ def _without(options: Options, key: str) -> Options:
         raise UsageError(f"To take an input away, delete it from {NAME} in the output folder.")
     if key not in (known := [*every_setting(), *options.settings]):
         raise unknown("setting", key, [*known, *_UNSET])
-    gone = (key, key.replace("use.", "labels."))
+    gone = (key, LABELS_ON.get(key))
     return replace(options, settings={name: value for name, value in options.settings.items() if name not in gone})

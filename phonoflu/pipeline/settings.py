@@ -24,6 +24,8 @@ from phonoflu.support.files import read_text
 
 FORMAT = 1
 ROLES = (*STAGES, "events")
+LABELS_ON = {f"use.{role}": f"labels.{role}" for role in ROLES if role != "transcript"}
+"""The labels that need a tier. Those of a transcript name its speakers, wherever it comes from."""
 
 Settings: TypeAlias = Mapping[str, Any]
 
@@ -83,9 +85,10 @@ def resolve(preset: str = "default", overrides: Settings | None = None) -> dict[
         raise UsageError("audio.end must be later than audio.start.")
     if 0 < settings["measures.max_pause"] <= settings["phrases.min_pause"]:
         raise UsageError("measures.max_pause must be longer than phrases.min_pause, or 0 for no limit.")
-    for role in ROLES:
-        if settings[f"labels.{role}"] and not settings[f"use.{role}"] and role != "transcript":  # it names speakers
-            raise UsageError(f"labels.{role} picks labels on a tier of yours. Name the tier with --use {role}=TIER.")
+    for use, labels in LABELS_ON.items():
+        if settings[labels] and not settings[use]:
+            role = use.removeprefix("use.")
+            raise UsageError(f"{labels} picks labels on a tier of yours. Name the tier with --use {role}=TIER.")
     return settings
 
 

@@ -13,7 +13,7 @@ import phonoflu
 from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.api.remembering import Changes, recall, revise
 from phonoflu.pipeline.settings import read_config, setting_key
-from phonoflu.study.options import write_options
+from phonoflu.study.options import Options, write_options
 
 WHO = IntervalTier("who", [Interval(0, 2.2, "I"), Interval(2.2, 7.7, "L")])
 
@@ -174,3 +174,9 @@ def test_an_input_whose_name_is_not_valid_text_is_remembered(study):
     study.inputs = study.inputs.rename(study.inputs.with_name("caf\udce9"))
     study.run()
     assert again(study)[1] == ""
+
+
+@pytest.mark.parametrize("changes", [Changes(unset=["use.transcript"]), Changes(settings={"use.transcript": ""})])
+def test_the_transcripts_speaker_stays_when_its_tier_goes(changes):
+    options = Options(settings={"use.transcript": "said", "labels.transcript": ["PAR"]})
+    assert revise(options, changes).settings == {"labels.transcript": ["PAR"]}

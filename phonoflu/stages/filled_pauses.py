@@ -10,7 +10,7 @@ STAGE = Stage(
     {
         "encoder": Method(
             fillers_encoder.find_filled_pauses,
-            version=3,
+            version=4,
             description="Filled pauses were detected by a classifier on the encoder of Whisper-tiny "
             "(Radford et al., 2023), at a confidence of {threshold} or more",
             needs=("phrases",),

@@ -17,6 +17,7 @@ from phonoflu.annotation.spans import containing, within
 from phonoflu.annotation.tiers import Candidate, Interval, IntervalTier
 from phonoflu.networks.encoder import FRAME
 from phonoflu.networks.heads import Probabilities
+from phonoflu.stages.fillers_voice import is_in_background
 from phonoflu.stages.ranges import Range
 
 KIND = "fillers"
@@ -28,6 +29,7 @@ SUSTAINED = 5  # frames: a candidate's confidence is the best mean probability o
 IN_PHRASE = 0.4  # the share of a candidate that must lie in one phrase
 FAINT_DB, FAINT_SHARE = 18, 0.75
 """An "uh" that stays this far under the speech of its turn, for this share of its time, is someone else's."""
+VOICE_FROM = 0.2  # weaker candidates are many and seldom wanted, so no time goes on their voices
 NEAR, WORDS_AFTER, WORDS_AROUND = 2.5, 0.15, 0.8
 """A hum is hesitant if its turn has these seconds of words within `NEAR` seconds after it, and on its two sides."""
 
@@ -46,18 +48,14 @@ def find_filled_pauses(
     `model` is the shipped detector, or a file from `phonoflu train fillers`.
     """
     heard = head_probabilities(audio, model, KIND, encoder_folder)
-    floors = turns.labelled if turns else audio.turns
-    found = candidates(heard, phrases.labelled, floors, faint_spans(audio, floors, FAINT_DB))
+    found = candidates(audio, heard, phrases.labelled, turns.labelled if turns else audio.turns)
     return IntervalTier("filled_pauses", accepted(found, threshold), candidates=found)
 
 
 def candidates(
-    heard: Iterable[Probabilities],
-    phrases: Sequence[Interval],
-    turns: Sequence[Interval],
-    faint: Sequence[Interval] = (),
+    audio: Audio, heard: Iterable[Probabilities], phrases: Sequence[Interval], turns: Sequence[Interval]
 ) -> list[Candidate]:
-    """What may be a filled pause, each cut to its phrase. A listener's hums and `faint` fillers are left out."""
+    """What may be a filled pause, each cut to its phrase. A listener's hums and the background's talk are left out."""
     found = [
         (clipped, is_hum)
         for stretch in heard
@@ -65,11 +63,16 @@ def candidates(
         if (clipped := _in_phrase(candidate, phrases))
     ]
     wordless = accepted((candidate for candidate, _ in found), THRESHOLD)
-    return [
-        each
-        for each, is_hum in found
-        if (_is_hesitant(each, phrases, wordless, turns) if is_hum else not _is_faint(each, faint))
-    ]
+    faint = faint_spans(audio, turns, FAINT_DB)
+
+    def is_speakers(candidate: Candidate, is_hum: bool) -> bool:
+        sound = Interval(candidate.start, candidate.end)
+        if not (turn := containing(turns, (sound.start + sound.end) / 2)):
+            return not is_hum
+        fits = _is_hesitant(sound, phrases, wordless, turn) if is_hum else not _is_faint(sound, faint)
+        return fits and (candidate.score < VOICE_FROM or not is_in_background(audio, sound, is_hum, phrases, turn))
+
+    return [each for each, is_hum in found if is_speakers(each, is_hum)]
 
 
 def weigh(probability: np.ndarray, start: float) -> list[Candidate]:
@@ -100,22 +103,17 @@ def _in_phrase(candidate: Candidate, phrases: Sequence[Interval]) -> Candidate |
     return Candidate(part.start, part.end, candidate.score) if part and part.lasts(IN_PHRASE * span.duration) else None
 
 
-def _is_faint(filler: Candidate, faint: Sequence[Interval]) -> bool:
-    span = Interval(filler.start, filler.end)
-    return sum(part.duration for part in within(faint, span)) > FAINT_SHARE * span.duration
+def _is_faint(filler: Interval, faint: Sequence[Interval]) -> bool:
+    return sum(part.duration for part in within(faint, filler)) > FAINT_SHARE * filler.duration
 
 
-def _is_hesitant(
-    hum: Candidate, phrases: Sequence[Interval], wordless: Sequence[Interval], turns: Sequence[Interval]
-) -> bool:
+def _is_hesitant(hum: Interval, phrases: Sequence[Interval], wordless: Sequence[Interval], turn: Interval) -> bool:
     """A speaker who hesitates goes on; a listener says nothing more, or a word such as "yes"."""
 
     def words(start: float, end: float) -> float:
         spoken, filled = (within(tier, Interval(start, end)) if end > start else () for tier in (phrases, wordless))
         return sum(part.duration for part in spoken) - sum(part.duration for part in filled)
 
-    if not (turn := containing(turns, (hum.start + hum.end) / 2)):
-        return False
     before, after = words(max(hum.start - NEAR, turn.start), hum.start), words(hum.end, min(hum.end + NEAR, turn.end))
     return after >= WORDS_AFTER and before + after >= WORDS_AROUND
 

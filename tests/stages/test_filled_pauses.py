@@ -14,6 +14,7 @@ from recipes.degrade import add_noise, coloured_noise, reverberate, telephone, t
 
 UM_AND_UH = [Interval(1.4, 1.72), Interval(4.2, 4.42)]
 ALL_SPEECH = IntervalTier("phrases", [Interval(0, 60, "1")])
+SILENCE = Audio.from_samples(np.zeros(20 * RATE))
 VARIANTS = """clean.wav browser.webm cbr_16k.mp3 dc_offset.flac dictaphone_adpcm.wav phone.m4a quiet.flac
 quiet_with_click.flac stereo_opposite_phase.flac stereo_right_only.flac telephone_mulaw.wav vorbis.ogg"""
 
@@ -101,7 +102,9 @@ def spans(*edges):
 
 
 def test_a_find_is_cut_to_its_phrase_and_one_outside_is_dropped():
-    found = candidates(heard((1, 1.5, "filler"), (4, 4.5, "filler"), (6, 6.5, "filler")), spans(1.1, 4.1), spans(0, 20))
+    found = candidates(
+        SILENCE, heard((1, 1.5, "filler"), (4, 4.5, "filler"), (6, 6.5, "filler")), spans(1.1, 4.1), spans(0, 20)
+    )
     np.testing.assert_allclose(found, [(1.1, 1.5, 1)])
 
 
@@ -117,13 +120,13 @@ def test_a_find_is_cut_to_its_phrase_and_one_outside_is_dropped():
     ],
 )
 def test_a_hum_counts_by_its_place_in_the_turn_and_an_um_anywhere(phrases, turns, counts):
-    assert len(candidates(heard((5, 5.5, "hum")), phrases, turns)) == counts
-    assert len(candidates(heard((5, 5.5, "filler")), phrases, turns)) == 1
+    assert len(candidates(SILENCE, heard((5, 5.5, "hum")), phrases, turns)) == counts
+    assert len(candidates(SILENCE, heard((5, 5.5, "filler")), phrases, turns)) == 1
 
 
 def test_a_listeners_hums_are_no_words_for_one_another():
     hums = spans(5, 5.6, 6, 6.6, 7, 7.6)
-    assert not candidates(heard(*((*hum[:2], "hum") for hum in hums)), hums, spans(0, 20))
+    assert not candidates(SILENCE, heard(*((*hum[:2], "hum") for hum in hums)), hums, spans(0, 20))
 
 
 def test_a_model_that_was_adapted_with_the_first_release_still_works(data):

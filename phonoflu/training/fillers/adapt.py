@@ -3,22 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.levels import faint_spans
 from phonoflu.agreement.files import group_column
 from phonoflu.agreement.matching import Counts, match_overlap
-from phonoflu.annotation.tiers import Interval
 from phonoflu.evaluation.metrics import event_statistics, pooled
 from phonoflu.evaluation.splits import assign_folds, splits
 from phonoflu.evaluation.uncertainty import bootstrap_counts
 from phonoflu.networks.encoder import FRAME, WHISPER_TINY
 from phonoflu.networks.heads import Head, load_head, save_head
 from phonoflu.networks.model_file import SUFFIX
-from phonoflu.stages.fillers_encoder import FAINT_DB, KIND, THRESHOLD, accepted, candidates
+from phonoflu.stages.fillers_encoder import KIND, THRESHOLD, accepted, candidates
 from phonoflu.stages.phrases_adaptive import find_phrases
 from phonoflu.support.errors import InputError, UnavailableError, UsageError
 from phonoflu.support.files import temporary_folder
@@ -37,14 +35,6 @@ OVERHANG = 0.25  # seconds by which a label may lie beyond the audio
 ADAPTING_STEPS, ADAPTING_RATE = (12, 200), 1e-3  # a step for each filled pause, within these limits
 TRUSTED_FILLERS = 40  # with fewer, the rate falls in proportion
 SCRATCH_STEPS = 1000
-
-
-class Speech(NamedTuple):
-    """Where the stage would look for filled pauses."""
-
-    phrases: Sequence[Interval]
-    turns: Sequence[Interval]
-    faint: Sequence[Interval]
 
 
 def train_fillers(
@@ -72,9 +62,8 @@ def train_fillers(
     shipped = load_head(KIND, KIND)
     with temporary_folder() as folder:
         used: list[Labelled] = []
-        speech: list[Speech] = []
         failed: dict[str, str] = {}
-        frames = encode(_readable(listed, used, speech, failed), folder / "frames", encoder_folder)
+        frames = encode(_readable(listed, used, failed), folder / "frames", encoder_folder)
         _check_labels(used, frames, failed)
         groups = groups_of([one.file for one in used], column)
         sizes = [len(one.fillers) for one in used]
@@ -83,10 +72,10 @@ def train_fillers(
         for done, (train, test) in enumerate(held_out):
             progress(done, len(held_out) + 1)
             head = _fit(shipped, [frames[at] for at in train], sum(sizes[at] for at in train), scratch)
-            counts[test] = [_score(head, frames[at], speech[at], used[at].fillers) for at in test]
+            counts[test] = [_score(head, frames[at], used[at]) for at in test]
         progress(len(held_out), len(held_out) + 1)
         head = _fit(shipped, frames, sum(sizes), scratch)
-        before = np.array([_score(shipped, frames[at], speech[at], one.fillers) for at, one in enumerate(used)])
+        before = np.array([_score(shipped, *each) for each in zip(frames, used, strict=True)])
     summary = {
         "recordings": len(used),
         "filled_pauses": sum(sizes),
@@ -109,9 +98,9 @@ def _check(out: Path, folds: int) -> None:
 
 
 def _readable(
-    listed: Sequence[Labelled], used: list[Labelled], speech: list[Speech], failed: dict[str, str]
+    listed: Sequence[Labelled], used: list[Labelled], failed: dict[str, str]
 ) -> Iterator[tuple[Audio, Targets]]:
-    """Each recording that can be decoded, which is added to `used` and `speech`; the others go into `failed`."""
+    """Each recording that can be decoded, which is added to `used`; the others go into `failed`."""
     for one in listed:
         try:
             audio = one.open_audio()
@@ -123,7 +112,6 @@ def _readable(
             failed[one.file.id] = str(error)
         else:
             used.append(one)
-            speech.append(Speech(find_phrases(audio).labelled, audio.turns, faint_spans(audio, audio.turns, FAINT_DB)))
             yield audio, marked([(filler, FILLER | HUM) for filler in one.fillers])
 
 
@@ -154,9 +142,10 @@ def _fit(shipped: Head, recordings: Sequence[Sequence[Stretch]], fillers: int, s
     return fit(shipped, [stretches], steps=steps, rate=ADAPTING_RATE * min(1, fillers / TRUSTED_FILLERS))
 
 
-def _score(head: Head, recording: Sequence[Stretch], speech: Speech, fillers: Sequence[Interval]) -> Counts:
-    found = accepted(candidates(heard_by(head, recording), *speech), THRESHOLD)
-    return Counts.of(fillers, found, match_overlap(fillers, found))
+def _score(head: Head, recording: Sequence[Stretch], one: Labelled) -> Counts:
+    audio = one.open_audio()  # again, since a corpus does not fit in memory
+    found = accepted(candidates(audio, heard_by(head, recording), find_phrases(audio).labelled, audio.turns), THRESHOLD)
+    return Counts.of(one.fillers, found, match_overlap(one.fillers, found))
 
 
 def _figures(counts: np.ndarray, groups: Sequence[str]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,7 +58,5 @@ def _install(target: Path) -> list[Path]:
 
 
 def _set_aside(path: Path) -> Path:
-    number = 1
-    while (backup := path.with_name(f"{path.name}.yours-{number}")).exists():
-        number += 1
-    return path.rename(backup)
+    backups = (path.with_name(f"{path.name}.yours-{number}") for number in count(1))
+    return path.rename(next(backup for backup in backups if not backup.exists()))

@@ -140,7 +140,7 @@ class Sitting:
 
         def revise(before: bytes | None) -> bytes:
             nonlocal notes
-            on_disk = result.grid() if before else replace(edited, tiers=history.kept_tiers())
+            on_disk = read_textgrid(result.textgrid, before) if before else replace(edited, tiers=history.kept_tiers())
             whole = completed(on_disk, history).tiers
             tiers, notes = put_back(
                 edited.tiers, state.opened, whole, checking, history.is_automatic, accepts=as_checked

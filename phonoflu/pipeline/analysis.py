@@ -33,13 +33,19 @@ def analyze_recording(
     output: Grid | None = None,
     columns: Mapping[str, str] | None = None,
     transcript: Path | None = None,
+    while_open: Callable[[Audio, Mapping[str, Tier]], None] = lambda audio, tiers: None,
 ) -> Grid:
-    """Fill in `record` and return the new TextGrid. `own` is the user's; `output` is the last run's, as edited."""
+    """Fill in `record` and return the new TextGrid. `own` is the user's; `output` is the last run's, as edited.
+
+    If the audio had to be decoded, `while_open` gets it, with the measured voice's tiers.
+    """
     merge = start_merge(plan, record, own, output)
     record.turns = selected_turns(merge, plan)
     graph = Graph(plan, *audio_source(plan, open_audio, record.audio_digest, record.turns), cache)
     info = graph.info
-    measure_recording(graph, merge, record, columns or {}, transcript)
+    measured = measure_recording(graph, merge, record, columns or {}, transcript)
+    if "audio" in vars(graph):
+        while_open(graph.audio, measured)
     del graph  # frees the audio before another preset decodes it again
 
     for other in plan.compared:
@@ -70,10 +76,11 @@ def selected_turns(merge: Merge, plan: Plan) -> list[Interval] | None:
 
 def measure_recording(
     graph: Graph, merge: Merge, record: Record, columns: Mapping[str, str], transcript: Path | None = None
-) -> None:
+) -> dict[str, Tier]:
     staging = Staging(graph, merge)
     record.outcome = measure(staging, columns, transcript)
     record.overview, record.candidates = graph.info.overview, staging.candidates
+    return staging.measured
 
 
 def finish_merge(merge: Merge, record: Record, settings: Mapping[str, Any], grids: Sequence[Grid | None]) -> Grid:

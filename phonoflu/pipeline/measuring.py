@@ -75,8 +75,8 @@ def _measure(staging: Staging, columns: Mapping[str, str], transcript: Path | No
         outcome.notes.append(f"The column 'text' holds a file's name, {name}, so it gives no word count.")
     untouched = staging.as_untouched("nuclei") if outcome.checked.get("phrases") == "corrected" else None
     before = speech.only({"nuclei": untouched})["nuclei"] if untouched else None
-    own, min_pause = speech.only(staging.tiers), staging.plan.rules.min_pause
-    outcome.notes += find_inconsistencies(own, outcome.checked, speech.turns, min_pause, before)
+    staging.measured, min_pause = speech.only(staging.tiers), staging.plan.rules.min_pause
+    outcome.notes += find_inconsistencies(staging.measured, outcome.checked, speech.turns, min_pause, before)
     for model in staging.plan.addons:
         _apply(staging, model, speech)
     return outcome

@@ -22,13 +22,15 @@ from phonoflu.text.labels import one_of
 class Staging:
     """One plan on one recording. `tiers` holds what is in effect for each stage.
 
-    `withheld` has the roles whose tier has a fault that would falsify their measures.
+    `withheld` has the roles whose tier has a fault that would falsify their measures. `measured` has the measured
+    voice's part of `tiers`, once they are counted.
     """
 
     def __init__(self, graph: Graph, merge: Merge) -> None:
         self.graph, self.merge, self.plan = graph, merge, graph.plan
         self.outcome = Outcome("ok", list(graph.info.notes))
         self.tiers: dict[str, Tier] = {}
+        self.measured: dict[str, Tier] = {}
         self.withheld: set[str] = set()
         self.candidates: dict[str, list[Any]] = {}
         self._automatic: dict[str, Tier] = {}

@@ -1,8 +1,9 @@
-"""Acoustic measurements on a finished analysis, which only exports and training need, and so pay for."""
+"""A finished analysis as the exports, the report and training read it: the measured voice's tiers and pauses."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,13 @@ from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Grid, Interval, IntervalTier, PointTier, Tier
 from phonoflu.measures.counting import Events
 from phonoflu.measures.locating import Surroundings, centred_in
-from phonoflu.pipeline.analysis import audio_options
 from phonoflu.pipeline.counted import counted_tiers
 from phonoflu.pipeline.plan import counting_rules
 from phonoflu.pipeline.roles import tier_for, words_tier_name
 from phonoflu.stages.syllable_features import syllable_features
+from phonoflu.study.measurements import Measurement, Measurements
 from phonoflu.study.result import Result
-from phonoflu.study.state import cached_in, state_path
 from phonoflu.support.errors import InputError
-from phonoflu.version import __version__
 
 
 class Pause(NamedTuple):
@@ -89,25 +88,11 @@ class Analysed:
         own = result.measured(result.tiers(self.grid) | found)[0] if found else {}
         return {role: own[role] for role in found}
 
-    def measure(self, function: Callable[..., dict[str, np.ndarray]], *tiers: Tier) -> dict[str, np.ndarray]:
-        """`function(audio, *tiers)`, from the cache while the audio, the tiers and the release stay the same."""
-        result, name = self.result, function.__name__
-
-        def compute() -> dict[str, list[float]]:
-            import parselmouth
-
-            try:
-                return {
-                    column: values.tolist()
-                    for column, values in function(result.open_audio(result.heard), *tiers).items()
-                }
-            except parselmouth.PraatError as error:
-                raise InputError(f"Praat cannot measure it: {' '.join(str(error).split())}") from error
-
-        audio = result.audio_digest, audio_options(result.settings, result.heard or result.turns)
-        with cached_in(state_path(result.out, name, result.id)) as cache:
-            columns = cache.get(name, (__version__, audio, [tier.digest for tier in tiers]), compute)
-        return {column: np.array(values, float) for column, values in columns.items()}
+    def measure(self, function: Measurement, *tiers: Tier) -> dict[str, np.ndarray]:
+        """`function(audio, *tiers)`, for the measured voice's parts of the audio."""
+        result = self.result
+        kept = Measurements(result.out, result.id, result.audio_digest, result.settings, result.heard or result.turns)
+        return kept.get(function, partial(result.open_audio, result.heard), *tiers)
 
     def syllable_features(self) -> tuple[IntervalTier, dict[str, np.ndarray]]:
         """The syllables, and their features as the 2021 scripts measure them."""

@@ -25,6 +25,7 @@ from phonoflu.pipeline.recounting import recount_recording
 from phonoflu.pipeline.roles import typed_transcripts
 from phonoflu.study.acceptances import drop_acceptances, waiting_acceptances
 from phonoflu.study.editing import back_up, read_if_present, rewrite
+from phonoflu.study.measurements import measure_ahead
 from phonoflu.study.state import (
     read_cache,
     read_record,
@@ -159,6 +160,7 @@ def _update(job: Job) -> Record:
             grid = recount_recording(job.plan, reopen, record, cache, earlier=earlier, **given)
         else:
             open_audio = partial(Audio.from_file, recording.audio)
+            given["while_open"] = partial(measure_ahead, out, recording, job.plan.settings, record)
             try:
                 grid = analyze_recording(job.plan, open_audio, record, cache, transcript=recording.transcript, **given)
             except DeferredError:

@@ -1,6 +1,7 @@
 import csv
 import shutil
 import subprocess
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,10 +12,12 @@ from scipy.signal import lfilter
 import phonoflu
 from phonoflu.acoustics.audio import RATE, Audio
 from phonoflu.acoustics.vowels import vowel_acoustics
-from phonoflu.annotation.textgrid import read_textgrid
+from phonoflu.annotation.textgrid import read_textgrid, write_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier
+from phonoflu.api.demo import DATA
 from phonoflu.exports.dejong2021 import fixed
 from phonoflu.exports.writing import export
+from phonoflu.study.analysed import Analysed
 from phonoflu.study.folder import OutputFolder
 
 
@@ -116,3 +119,31 @@ def test_one_bad_recording_costs_only_its_own_part(data, tmp_path):
     media = ElementTree.parse(eaf).find("HEADER/MEDIA_DESCRIPTOR").get("RELATIVE_MEDIA_URL")
     assert parselmouth.Sound(str((eaf.parent / media).resolve())).duration == pytest.approx(7.72, abs=0.01)
     assert sorted(recordings.rglob("*")) == inputs
+
+
+@pytest.mark.parametrize("name", ["study/s2_weekend", "course/s1_before_work"], ids=["one voice", "two voices"])
+def test_a_compressed_file_is_decoded_for_its_events_only_after_a_correction(encoder, tmp_path, monkeypatch, name):
+    def fillers():
+        assert not export(tmp_path, "events").failed
+        return [row for row in read_events(tmp_path) if row["event"] == "filled_pause"]
+
+    phonoflu.analyze(DATA / f"{name}.opus", tmp_path, settings={"turns.measured": "most"})
+    with monkeypatch.context() as patched:
+        patched.delattr(Audio, "from_file")
+        ahead = fillers()
+    shutil.rmtree(tmp_path / ".phonoflu/vowel_acoustics")
+    assert ahead
+    assert fillers() == ahead
+
+    (result,) = OutputFolder(tmp_path).results()
+    grid, own = result.grid(), Analysed.read(result).tiers
+    last = own["syllables"].labelled[-1]
+    added = IntervalTier("filled_pauses", [*grid.find("filled_pauses").labelled, last._replace(label="fp")])
+    write_textgrid(replace(grid, tiers=[added if t.name == added.name else t for t in grid.tiers]), result.textgrid)
+    phonoflu.analyze(out=tmp_path)
+    assert [float(row["f1_hz"]) > 100 for row in fillers()] == [True] * (len(ahead) + 1)
+
+
+def test_an_analysis_leaves_the_vowels_of_a_wav_file_to_the_export(encoder, study):
+    assert study.run(preset="default")["n_filled_pauses"]
+    assert not (study.out / ".phonoflu/vowel_acoustics").exists()

@@ -70,6 +70,8 @@ class Words:
         staging, found = self._staging, self.found
         own = [phrase for phrase in self._speech if measured in (None, phrase.label)]
         staging.run_stage("words", None if found.source == "tier" else partial(self._make, own), self._manual)
+        if "words" in staging.outcome.checked and "words" not in staging.outcome.unchecked:
+            found.notes.clear()  # they are about the automatic tier
         self._check_speakers(measured)
         if "words" not in staging.tiers:
             found.source = ""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from phonoflu.annotation.spans import by_floor_holder, common, containing, within, without
-from phonoflu.annotation.tiers import TOLERANCE, Interval, IntervalTier, PointTier, Tier, fold
+from phonoflu.annotation.spans import by_floor_holder, common, containing, longest, union, within, without
+from phonoflu.annotation.tiers import TOLERANCE, Interval, IntervalTier, PointTier, Tier, fold, labelled_intervals
 from phonoflu.text.labels import first_spellings
 
 NOBODY = ""
@@ -25,16 +25,18 @@ class Conversation:
 
     @classmethod
     def of(cls, tiers: Mapping[str, Tier], *, by_hand: bool) -> "Conversation":
-        """With `by_hand`, a person has checked the turns, and so meant any blank over speech."""
+        """With `by_hand`, a person has checked the turns, and so meant any blank over speech, and any turn over
+        silence: a close microphone may not have heard the question.
+        """
         turns, phrases = tiers["turns"], tiers.get("phrases", tiers["turns"])
         assert isinstance(turns, IntervalTier)
         assert isinstance(phrases, IntervalTier)
         spelled = first_spellings()
         named = by_floor_holder(turn._replace(label=spelled(turn.label)) for turn in turns.labelled)
-        if by_hand:
-            named = sorted([*named, *without([Interval(-_EVER, _EVER, NOBODY)], named)])
-        cells = _cells(named or [Interval(0, 0, "S1")])
-        return cls([part for phrase in by_floor_holder(phrases.labelled) for part in _by_voice(phrase, cells)])
+        blanks = without([Interval(-_EVER, _EVER, NOBODY)], named) if by_hand else []
+        cells = _cells(sorted([*named, *blanks]) or [Interval(0, 0, "S1")])
+        speech = [part for phrase in by_floor_holder(phrases.labelled) for part in _by_voice(phrase, cells)]
+        return cls(sorted([*speech, *unheard_turns(named, speech, tiers)]) if by_hand else speech)
 
     @cached_property
     def seconds(self) -> dict[str, float]:
@@ -109,6 +111,13 @@ class Conversation:
             )
 
         return {role: cut(role, tier) for role, tier in tiers.items()}
+
+
+def unheard_turns(turns: Sequence[Interval], speech: Sequence[Interval], tiers: Mapping[str, Tier]) -> list[Interval]:
+    """The silence in each turn that has none of its voice's `speech`."""
+    sounding = union(speech, labelled_intervals(tiers.get("noises")))
+    empty = (turn for turn in turns if all(part.label != turn.label for part in within(speech, turn)))
+    return [part for turn in empty if (part := longest(without([turn], sounding))) and part.lasts(LOOSE_BLANK)]
 
 
 def joined_turns(turns: Sequence[Interval]) -> list[Interval]:

@@ -10,7 +10,7 @@ from phonoflu.version import __version__
 
 # The steps that are no stage. As with a stage's method, raise a version whenever the step's output changes.
 DECODING = 2
-COUNTING = 3
+COUNTING = 4
 FORMANT_SLOPES = 1
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from phonoflu.annotation.spans import by_floor_holder, common, within
+from phonoflu.annotation.spans import by_floor_holder, common, hull, within
 from phonoflu.annotation.tiers import Grid, Interval, PointTier, Tier, fold, labelled_intervals
 from phonoflu.measures.counting import Events, tally_turn
 from phonoflu.measures.spread import Spread, pool
-from phonoflu.measures.voices import NOBODY, Conversation
+from phonoflu.measures.voices import NOBODY, Conversation, unheard_turns
 from phonoflu.pipeline import roles
 from phonoflu.pipeline.measured_voice import COLUMN, cell_of, choose_voice
 from phonoflu.pipeline.staging import Staging
@@ -142,10 +142,20 @@ def _remarks(speech: _Voice, tiers: Mapping[str, Tier], checked: Mapping[str, st
     conversation = speech.conversation
     if unowned := [part for part in conversation.speech if part.label == NOBODY]:
         yield f"The speech at {starts(unowned)} lies in no turn, and is not counted."
+    if "phrases" in checked and "turns" not in checked:
+        theirs = [turn for turn in labelled_intervals(tiers["turns"]) if turn.label != speech.voice]
+        if unheard := common(unheard_turns(theirs, conversation.speech, tiers), [hull(conversation.speech)]):
+            yield (
+                f"Another voice's turn at {starts(unheard)} has no phrase, so it counts as a pause. "
+                "If someone does speak there, accept turns."
+            )
     if speech.heard is None:
         if long := Events.of(tiers).pauses(conversation.speech, LONG_PAUSE, max_pause):
             where = starts(long)
-            yield f"A pause of over {LONG_PAUSE:g} s counts at {where}. Is it a question that the microphone missed?"
+            yield (
+                f"A pause of over {LONG_PAUSE:g} s counts at {where}. Is it a question that the microphone missed? "
+                "Then give it a label of its own on turns."
+            )
     elif "turns" not in checked:
         for stage in (stage for stage in ("phrases", "nuclei", "filled_pauses") if stage in checked and stage in tiers):
             tier = tiers[stage]

@@ -68,6 +68,14 @@ def test_speech_whose_turn_a_person_cleared_is_nobodys():
     assert [measure(tiers, by_hand=by_hand)["total_time_s"] for by_hand in (False, True)] == [8, 4]
 
 
+def test_a_turn_that_a_person_marked_is_no_pause_though_the_microphone_missed_it():
+    tiers = {"phrases": tier((1, 3), (9, 11)), "turns": tier((1, 2.9, "S1"), (2.9, 8, "I"), (8, 11, "S1"))}
+    found = measure(tiers, by_hand=True)
+    assert (found["n_silent_pauses"], found["total_time_s"], found["latencies"]) == (0, 4, [1])
+    assert measure(tiers)["n_silent_pauses"] == 1
+    assert measure(tiers | {"noises": tier((3.1, 7.9, "music"))}, by_hand=True)["n_silent_pauses"] == 1
+
+
 def test_a_users_neighbouring_intervals_are_one_turn_only_if_nobody_can_have_spoken_between():
     alone = tier((0, 1, "L"), (1, 2, "l"), (3, 4, "L")).items
     assert [turn[:2] for turn in joined_turns(alone)] == [(0, 2), (3, 4)]

@@ -120,6 +120,17 @@ def test_voices_keep_their_checked_labels_where_the_stretch_has_grown(interview,
     assert voices(interview).n_syllables[names[0]] == pytest.approx(man, abs=1)
 
 
+def test_phrases_of_one_voice_alone_are_named_until_a_person_stands_by_the_others_turns(interview):
+    before = run(interview, {"turns.measured": "most"})
+    interview.edit(
+        "phrases", items=[each for each in interview.tiers()["phrases"].labelled if each.middle // TURN % 2 == 0]
+    )
+    assert "accept turns" in run(interview)["message"]
+    row = phonoflu.accept(interview.out, tiers=["turns"]).rows[0]
+    assert (row["status"], "accept turns" in row["message"]) == ("ok", False)
+    assert (row["n_silent_pauses"], row["total_time_s"]) == (before["n_silent_pauses"], before["total_time_s"])
+
+
 def test_who_speaks_most_an_interviewers_sample_and_one_voice(interview, data, monkeypatch):
     assert run(interview, {"turns.measured": "most"})["status"] == "ok"
     man = voices(interview).n_syllables["S2"]

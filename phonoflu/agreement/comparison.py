@@ -10,6 +10,7 @@ from phonoflu.annotation.tiers import fold
 from phonoflu.corrections.history import AUTO_SUFFIX
 from phonoflu.stages.registry import STAGES
 from phonoflu.support.errors import UsageError, unknown
+from phonoflu.support.lists import as_list
 
 Match = Literal["overlap", "tolerance", "boundaries", "turns", "words", "repairs", "clauses"]
 DEFAULT_TOLERANCE = 0.05
@@ -34,8 +35,7 @@ class Comparison:
 
     def __post_init__(self) -> None:
         for name in ("reference", "labels", "tier_labels", "where"):
-            value = getattr(self, name)
-            object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
+            object.__setattr__(self, name, tuple(as_list(getattr(self, name))))
         if not self.reference:
             raise UsageError("Name a reference tier, such as: --reference fp_manual")
         if self.match is not None and self.match not in get_args(Match):

@@ -52,7 +52,7 @@ def in_turns(events: Iterable[Interval], turns: Sequence[Interval] | None) -> li
     """The events whose middle lies in one of the turns, if there are turns."""
     if turns is None:
         return list(events)
-    return [event for event in events if containing(turns, (event.start + event.end) / 2)]
+    return [event for event in events if containing(turns, event.middle)]
 
 
 def match_tiers(

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from phonoflu.annotation.spans import union, without
-from phonoflu.annotation.tiers import Candidate, Interval
+from phonoflu.annotation.tiers import Candidate, Interval, fold
 from phonoflu.corpus.recordings import id_below, walk_files
 from phonoflu.corpus.speakers import speaker_column
 from phonoflu.corpus.tables import find_column
 from phonoflu.study.result import Result
 from phonoflu.support.errors import UsageError, unknown
+from phonoflu.text.labels import first_spellings
 
 
 @dataclass(frozen=True)
@@ -83,12 +84,18 @@ def group_column(files: Sequence[AnnotatedFile], name: str | None) -> str | None
     return None if name == "id" else column_of(files, name)
 
 
+def groups_of(files: Sequence[AnnotatedFile], column: str | None) -> list[str]:
+    """Each file's group, whatever the letter case. One without a cell in the column is a group of its own."""
+    spelled = first_spellings()
+    return [spelled(file.columns.get(column or "", "")) or str(file.textgrid) for file in files]
+
+
 def selected(files: Sequence[AnnotatedFile], where: Sequence[str]) -> Sequence[AnnotatedFile]:
-    """The files that meet each condition COLUMN=VALUE."""
+    """The files that meet each condition COLUMN=VALUE, whatever the letter case."""
     for condition in where:
         name, _, value = map(str.strip, condition.partition("="))
         column = column_of(files, name)
-        if not (kept := [file for file in files if file.columns.get(column) == value]):
+        if not (kept := [file for file in files if fold(file.columns.get(column, "")) == fold(value)]):
             raise unknown(f"recording whose {column} is", value, {one.columns.get(column, "") for one in files})
         files = kept
     return files

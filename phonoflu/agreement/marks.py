@@ -62,7 +62,7 @@ def marks_tier(name: str, scored: Scored) -> Tier:
     starting: dict[float, list[Interval]] = defaultdict(list)
     if scored.unit is CLAUSES or scored.matched.rule.startswith(("points", "boundaries")):
         for mark in marks:
-            starting[(mark.start + mark.end) / 2].append(mark)
+            starting[mark.middle].append(mark)
         return PointTier(name, [Point(time, _label(starting[time])) for time in sorted(starting)])
     for mark in marks:
         starting[mark.start].append(mark)

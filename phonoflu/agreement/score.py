@@ -21,6 +21,7 @@ from phonoflu.study.folder import OutputFolder
 from phonoflu.study.result import Result
 from phonoflu.support.collecting import without_collecting
 from phonoflu.support.errors import InputError, UsageError, unknown
+from phonoflu.support.lists import as_list
 from phonoflu.support.plain import plain
 
 
@@ -82,7 +83,7 @@ def agree(folder: str | Path, reference: str | Sequence[str], tier: str, **optio
         group: the column whose groups the bootstrap draws; by default `speaker`, or else recordings ("id").
         where: conditions "COLUMN=VALUE" that a recording must meet.
     """
-    comparison = Comparison((reference,) if isinstance(reference, str) else tuple(reference), tier, **options)
+    comparison = Comparison(tuple(as_list(reference)), tier, **options)
     if not OutputFolder.exists(folder):
         return compare(Path(folder), list_files(Path(folder)), comparison)
     results = OutputFolder(folder).results()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from phonoflu.agreement.files import groups_of
 from phonoflu.agreement.recording import Scored
 from phonoflu.agreement.syllables import summarize_syllables
 from phonoflu.agreement.units import HIT
@@ -19,7 +20,7 @@ MIN_RECORDINGS_TO_CORRELATE = 3
 
 def summarize(scored: Sequence[Scored], rows: Sequence[dict[str, Any]], group: str | None) -> dict[str, Any]:
     """`rows` come from `recording_rows`. A recording with an empty `group` cell is a group of its own."""
-    groups: list[Hashable] = [one.file.columns.get(group or "") or (one.file.id,) for one in scored]
+    groups = groups_of([one.file for one in scored], group)
     unit, counts = scored[0].unit, np.array([one.sums for one in scored])
     syllables = [one.syllables for one in scored if one.syllables is not None]
     return {

@@ -37,7 +37,7 @@ def claims(syllables: Sequence[Interval], events: Iterable[Interval], margin: fl
 
     The margin forgives an imprecise boundary; it does not make a filled pause of the syllables on either side of one.
     """
-    middles = [(syllable.start + syllable.end) / 2 for syllable in syllables]
+    middles = [syllable.middle for syllable in syllables]
     claimed: list[Sequence[int]] = []
     for event in events:
         first, after = bisect_left(middles, event.start), bisect_right(middles, event.end)

@@ -14,7 +14,6 @@ from phonoflu.corpus.recordings import find_recordings
 from phonoflu.study.folder import OutputFolder
 from phonoflu.study.state import read_record
 from phonoflu.support.errors import InputError, UsageError, unknown
-from phonoflu.text.labels import first_spellings
 
 STAGE = "filled_pauses"
 
@@ -57,12 +56,6 @@ def find_labelled(
             raise UsageError(f"{unknown('tier', tier or STAGE, names)} Name the filled pauses' tier with --tier.")
         raise UsageError("No recording can be trained on. {}: {}".format(*next(iter(skipped.items()))))
     return found, skipped
-
-
-def groups_of(files: Sequence[AnnotatedFile], column: str | None) -> list[str]:
-    """Each file's group, whatever the letter case. One without a cell in the column is a group of its own."""
-    spelled = first_spellings()
-    return [spelled(file.columns.get(column or "", "")) or str(file.textgrid) for file in files]
 
 
 def _listed(

@@ -166,7 +166,7 @@ def test_speech_outside_the_analysed_window_is_not_missed_and_speakers_are_resam
     for name in "abc":
         shutil.copy(data / "reference/male_16k.flac", tmp_path / f"{name}.flac")
         save(tmp_path / f"{name}.TextGrid", 7.7, speech=[(0.5, 1.7), (5.3, 7)])
-    (tmp_path / "list.csv").write_text("audio,Speaker,task\na.flac,01,x\nb.flac,01,x\nc.flac,1,y\n")
+    (tmp_path / "list.csv").write_text("audio,Speaker,task\na.flac,01a,x\nb.flac,01A,x\nc.flac,1a,Y\n")
     options = {"preset": "dejong2021", "stages": ["phrases"], "settings": {"audio.end": 2}, "jobs": 0}
     phonoflu.analyze(tmp_path / "list.csv", tmp_path / "out", **options)
     agreement = agree(tmp_path / "out", "speech", "phrases (auto)")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.agreement.files import group_column
+from phonoflu.agreement.files import group_column, groups_of
 from phonoflu.agreement.matching import Counts, match_overlap
 from phonoflu.evaluation.metrics import event_statistics, pooled
 from phonoflu.evaluation.splits import assign_folds, splits
@@ -24,7 +24,7 @@ from phonoflu.support.lists import as_list
 from phonoflu.support.plain import plain
 from phonoflu.training.destination import check_destination
 from phonoflu.training.fillers.frames import FILLER, HUM, Stretch, Targets, encode, heard_by, marked
-from phonoflu.training.labelled import Labelled, find_labelled, groups_of
+from phonoflu.training.labelled import Labelled, find_labelled
 
 OUT = f"adapted{SUFFIX}"
 FOLDS = 5

@@ -9,7 +9,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.agreement.events import in_turns
-from phonoflu.agreement.files import group_column, selected
+from phonoflu.agreement.files import group_column, groups_of, selected
 from phonoflu.agreement.syllables import claims, marked
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier
 from phonoflu.pipeline.graph import analyze_audio
@@ -20,7 +20,7 @@ from phonoflu.study.folder import OutputFolder
 from phonoflu.study.parallel import parallel_map
 from phonoflu.study.result import Result
 from phonoflu.support.errors import InputError, UsageError
-from phonoflu.training.labelled import find_labelled, groups_of
+from phonoflu.training.labelled import find_labelled
 
 Measured = tuple[IntervalTier, dict[str, np.ndarray]]
 

@@ -1,7 +1,6 @@
 from pathlib import Path
 
-from phonoflu.agreement.files import AnnotatedFile
-from phonoflu.training.labelled import groups_of
+from phonoflu.agreement.files import AnnotatedFile, groups_of
 
 
 def test_a_speaker_is_one_group_however_the_table_spells_the_name():

@@ -1,12 +1,13 @@
 """Where the page finds the sound: in the recordings themselves, or in copies that were asked for."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from phonoflu.acoustics.audio import RATE, Audio
-from phonoflu.corpus.decoding import read_header
+from phonoflu.corpus.decoding import BLOCK, read_header
 from phonoflu.pipeline.analysis import audio_options
 from phonoflu.study.job import is_as_analysed
 from phonoflu.study.result import Result
@@ -68,12 +69,19 @@ def _fault(result: Result) -> str:
 
 
 def _save(result: Result, path: Path) -> None:
-    import parselmouth
+    import av
 
     samples = Audio.from_file(result.audio, **audio_options(result.settings, result.turns)).samples
-    samples /= max(1, samples.max(), -samples.min())
-    with replacing(path) as draft, warnings.catch_warnings(action="ignore", category=parselmouth.PraatWarning):
-        parselmouth.Sound(samples, RATE).save(str(draft), "FLAC")
+    starts = range(0, len(samples), BLOCK)
+    gain = 32767 / max(1, *(np.abs(samples[at : at + BLOCK]).max() for at in starts))
+    with replacing(path) as draft, draft.open("wb") as file, av.open(file, "w", format="flac") as container:
+        stream = container.add_stream("flac", RATE, layout="mono")
+        for at in starts:
+            block = np.rint(gain * samples[at : at + BLOCK]).astype(np.int16)
+            frame = av.AudioFrame.from_ndarray(block[None], layout="mono")
+            frame.rate = RATE
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
 
 
 def _copy_name(result: Result) -> str:

@@ -7,6 +7,9 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import parselmouth
+import pytest
+from scipy.io import wavfile
 
 import phonoflu
 from phonoflu.annotation.tiers import Interval, IntervalTier
@@ -99,3 +102,12 @@ def test_the_report_loads_no_heavy_library(analysed):
     code = "import sys, json, phonoflu.report.page as p; p.write_report(sys.argv[1]); print(json.dumps([*sys.modules]))"
     loaded = json.loads(subprocess.run([sys.executable, "-c", code, analysed], capture_output=True, check=True).stdout)
     assert not {"pandas", "matplotlib", "scipy", "sklearn"}.intersection(loaded)
+
+
+def test_praat_reads_a_copy_of_several_blocks_as_the_sound_that_was_analysed(tmp_path):
+    signal = 2 * np.sin(np.arange(300_001) / 10)
+    wavfile.write(tmp_path / "loud.wav", 16_000, signal.astype(np.float32))
+    phonoflu.analyze(tmp_path / "loud.wav", tmp_path / "out", preset="dejong2021", stages=["phrases"])
+    phonoflu.update_report(tmp_path / "out", copy_audio=True)
+    (copy,) = (tmp_path / "out").glob("report_audio/*.flac")
+    assert parselmouth.Sound(str(copy)).values[0] == pytest.approx(signal / 2, abs=2e-4)

@@ -80,7 +80,7 @@ def cached_conversion(name: str, convert: Callable[[], bytes]) -> bytes:
     from platformdirs import user_cache_path
 
     path = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("phonoflu"), name)
-    with suppress(OSError), path.open("rb") as file:
+    with suppress(OSError), path.open("rb", buffering=0) as file:  # a buffer would copy it all once more
         checksum, content = file.read(4), file.read()
         if content and checksum == _checksum(content):
             return content

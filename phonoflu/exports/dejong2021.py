@@ -11,8 +11,7 @@ from phonoflu.annotation.textgrid import format_textgrid
 from phonoflu.annotation.tiers import Interval, IntervalTier, PointTier, Tier
 from phonoflu.measures.counting import Events
 from phonoflu.measures.spread import ratio
-from phonoflu.networks.model_file import load_model
-from phonoflu.stages.fillers_glm import PUBLISHED, Formula
+from phonoflu.stages.fillers_glm import formula_for
 from phonoflu.stages.syllable_features import COLUMNS
 from phonoflu.study.analysed import Analysed
 from phonoflu.support.errors import InputError
@@ -64,10 +63,8 @@ def _summary_cells(analysed: Analysed, nuclei: PointTier, phrases: IntervalTier)
 def _syllable_table(analysed: Analysed, filled: IntervalTier) -> tuple[IntervalTier, str]:
     syllables, features = analysed.syllable_features()
     settings = analysed.result.settings
-    formula = PUBLISHED.get(settings["language"], PUBLISHED["en"])
-    if settings["filled_pauses.method"] == "glm" and settings["filled_pauses.model"]:
-        about = load_model(settings["filled_pauses.model"], "glm").about
-        formula = Formula(about["weights"], about["cut_point"])
+    model = settings["filled_pauses.model"] if settings["filled_pauses.method"] == "glm" else ""
+    formula = formula_for(settings["language"], model)
     kinds = ["fp" if found else "?" for found in marked(syllables.labelled, filled.labelled, margin=0)]
     numbers = [*(features[name] for name in COLUMNS), formula.score(features)]
     rows = zip(kinds, *([fixed(value, 3) for value in column.tolist()] for column in numbers), strict=True)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from phonoflu.acoustics import vowels
+from phonoflu.agreement.events import events_of
 from phonoflu.annotation.spans import containing, within
-from phonoflu.annotation.tiers import Interval, PointTier, Tier, fold
+from phonoflu.annotation.tiers import Interval, fold
 from phonoflu.measures.counting import Events
 from phonoflu.stages.registry import STAGES
 from phonoflu.study.analysed import Analysed, Pause
@@ -42,7 +43,7 @@ def event_rows(analysed: Analysed, *, acoustics: bool = True) -> Iterator[dict[s
 
     events, pauses, counted = Events.of(analysed.tiers), list(analysed.located_pauses()), set()
     for stage, tier in analysed.tiers.items():
-        spans = [span for span in _spans(tier) if stage != "pseudo_syllables" or fold(span.label) != "break"]
+        spans = [span for span in events_of(tier) if stage != "pseudo_syllables" or fold(span.label) != "break"]
         if stage == "clauses" and measured:  # that tier still has every voice's
             spans = [span for span in spans if voice_at(span) == measured]
         found = rows((stage in STAGES and STAGES[stage].event) or stage, tier.name, spans)
@@ -64,10 +65,10 @@ def event_rows(analysed: Analysed, *, acoustics: bool = True) -> Iterator[dict[s
                     yield row | {"duration_s": round(length, 6), "label": "break"}
     for other in analysed.grid.tiers:
         if other.name not in result.roles.values():
-            yield from rows("other", other.name, _spans(other))
+            yield from rows("other", other.name, events_of(other))
         elif result.heard is not None:
             theirs = [
-                span for span in _spans(other) if (other.name, span.start) not in counted and span.label != "break"
+                span for span in events_of(other) if (other.name, span.start) not in counted and span.label != "break"
             ]
             yield from rows("other", other.name, theirs)
 
@@ -82,10 +83,6 @@ def _voices(analysed: Analysed) -> Callable[[Interval], str]:
 
 def _place(pause: Pause) -> dict[str, str]:
     return {"location": pause.location, "word_before": pause.word_before, "word_after": pause.word_after}
-
-
-def _spans(tier: Tier) -> list[Interval]:
-    return [Interval(time, time, label) for time, label in tier.items] if isinstance(tier, PointTier) else tier.labelled
 
 
 def _with_columns(rows: Iterator[dict[str, Any]], columns: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

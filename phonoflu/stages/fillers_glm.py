@@ -40,6 +40,14 @@ PUBLISHED = {
 }
 
 
+def formula_for(language: str, model: str = "") -> Formula:
+    """That of a `model` from `phonoflu train glm`, or else the published one: English for a language that has none."""
+    if not model:
+        return PUBLISHED.get(language, PUBLISHED["en"])
+    about = load_model(model, "glm").about
+    return Formula(about["weights"], about["cut_point"])
+
+
 def term_values(term: str, features: Mapping[str, np.ndarray]) -> np.ndarray:
     """A term is a feature's name, `sqrt(NAME)` or `NAME-NAME`."""
     if term.startswith("sqrt("):
@@ -62,11 +70,7 @@ def find_filled_pauses(
 
     The formula is the published one for `language`, or that of a `model` from `phonoflu train glm`.
     """
-    if model:
-        about = load_model(model, "glm").about
-        formula = Formula(about["weights"], about["cut_point"])
-    else:
-        formula = PUBLISHED[language]
+    formula = formula_for(language, model)
     with_df0 = any("dF0" in term.replace("sdF0", "") for term in formula.weights)
     scores = formula.score(syllable_features(audio, phrases, nuclei, syllables, with_df0=with_df0)).tolist()
     candidates = [

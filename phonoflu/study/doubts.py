@@ -14,8 +14,7 @@ from phonoflu.annotation.spans import containing
 from phonoflu.annotation.tiers import Candidate, Interval
 from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.corrections.history import AUTO
-from phonoflu.networks.model_file import load_model
-from phonoflu.stages.fillers_glm import PUBLISHED
+from phonoflu.stages.fillers_glm import formula_for
 from phonoflu.study.result import Result
 from phonoflu.study.state import read_state, write_state
 from phonoflu.support.errors import UsageError
@@ -126,7 +125,7 @@ def _near_threshold(stage: str, log_odds: float) -> tuple[float, str]:
 def _cut_point(model: str, language: str) -> float:
     """NaN, which lists nothing, if the model's file has gone."""
     try:
-        return load_model(model, "glm").about["cut_point"] if model else PUBLISHED[language].cut_point
+        return formula_for(language, model).cut_point
     except UsageError:
         return math.nan
 

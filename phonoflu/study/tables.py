@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from phonoflu.annotation.tiers import Interval, fold
+from phonoflu.annotation.tiers import Interval
 from phonoflu.corpus.recordings import Recording
 from phonoflu.corpus.speakers import speaker_column
 from phonoflu.corpus.tables import find_column
@@ -17,7 +17,7 @@ from phonoflu.pipeline.counted import SUPPLIED
 from phonoflu.pipeline.plan import Plan
 from phonoflu.pipeline.record import Outcome, Record
 from phonoflu.support.errors import UsageError
-from phonoflu.text.labels import plain_label
+from phonoflu.text.labels import first_spellings, plain_label
 from phonoflu.text.wording import some
 
 MAIN, BY = "measures.csv", "measures.by.csv"
@@ -158,14 +158,13 @@ def _voices(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
 def _speakers(plan: Plan, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
     """A row for each label of a recording's turns or, without turns, for each speaker of the user's table."""
     tallies: dict[tuple[str, str], list[Tally]] = defaultdict(list)
-    spellings: dict[str, str] = {}
+    spelled = first_spellings()
     named = speaker_column(recording.columns for recording, _ in entries)
     for recording, outcome in entries:
         for *_, label, tally in outcome.tallies:
-            tallies[recording.id, spellings.setdefault(fold(label), label.strip())].append(tally)
+            tallies[recording.id, spelled(label)].append(tally)
         if named and not outcome.tallies and not _why_not_pooled(recording, outcome, [named]):
-            speaker = _cell(recording, named)
-            tallies["", spellings.setdefault(fold(speaker), speaker)].append(outcome.tally)
+            tallies["", spelled(_cell(recording, named))].append(outcome.tally)
     for (name, speaker), parts in tallies.items():
         yield {"id": name, "speaker": speaker, "n_recordings": 1 if name else len(parts), **_pooled(plan, parts)}
 
@@ -175,11 +174,10 @@ def _groups(plan: Plan, entries: Sequence[Entry], by: Sequence[str]) -> OutputTa
     headings = table_columns(plan, (recording for recording, _ in entries))
     keys = {headings[find_column(headings, name) or name]: name for name in by}
     tallies: dict[tuple[str, ...], list[Tally]] = defaultdict(list)
-    spellings: dict[tuple[str, str], str] = {}
+    spelled = {name: first_spellings() for name in by}
     for recording, outcome in entries:
         if not _why_not_pooled(recording, outcome, by):
-            cells = ((name, _cell(recording, name)) for name in keys.values())
-            tallies[tuple(spellings.setdefault((name, fold(cell)), cell) for name, cell in cells)].append(outcome.tally)
+            tallies[tuple(spelled[name](_cell(recording, name)) for name in keys.values())].append(outcome.tally)
     rows = [
         {**dict(zip(keys, cells, strict=True)), "n_recordings": len(parts), **_pooled(plan, parts)}
         for cells, parts in tallies.items()

@@ -225,6 +225,7 @@ def test_a_prompt_that_was_not_read_to_its_end_is_nobody_elses(alone):
     row = run(alone, {"measures.text": f"{TIDY} {FOREIGN * 4}"})
     assert (row["status"], row["words_source"], row["n_spoken_words"]) == ("ok", "transcript", 15)
     assert "were not heard" in row["message"]
+    assert phonoflu.accept(alone.out, tiers=["words"]).rows[0]["message"] == ""
 
 
 def test_an_unreadable_transcript_costs_only_the_words(alone, networks):

@@ -3,8 +3,9 @@
 import numpy as np
 
 from phonoflu.acoustics.audio import RATE, Audio, per_recording
-from phonoflu.acoustics.sequences import windows
+from phonoflu.acoustics.sequences import running_median, windows
 from phonoflu.corpus.decoding import BLOCK
+from phonoflu.support.blocks import blockwise
 
 STEP = RATE // 100
 """Samples in a frame of 10 ms."""
@@ -44,7 +45,7 @@ def framed_span(audio: Audio) -> slice:
 def resting_value(audio: Audio) -> float:
     """The value that the waveform swings around: the median of the frames' means, which a click does not move."""
     frames = _frames(audio, live_span(audio))
-    return float(np.median(frames.mean(axis=1))) if len(frames) else 0.0
+    return float(np.median(blockwise(lambda block: block.mean(axis=1), frames))) if len(frames) else 0.0
 
 
 @per_recording
@@ -66,8 +67,8 @@ def _frames(audio: Audio, span: slice) -> np.ndarray:
 
 def _peaks(frames: np.ndarray, rest: float) -> tuple[np.ndarray, np.ndarray]:
     """Each frame's amplitude, and the amplitude that is held around it, which is 0 near a knock."""
-    peaks = np.maximum(frames.max(axis=1) - rest, rest - frames.min(axis=1))
-    sustained = np.median(windows(peaks, KNOCK_FRAMES), axis=1).max()
+    peaks = blockwise(lambda block: np.maximum(block.max(axis=1) - rest, rest - block.min(axis=1)), frames)
+    sustained = running_median(peaks, KNOCK_FRAMES).max()
     near_knock = windows(peaks > KNOCK_RATIO * sustained, 2 * KNOCK_FRAMES + 1).any(axis=1)
     # Two frames at a time, since one may fall between the pulses of a low voice.
     return peaks, windows(windows(peaks, 2).max(axis=1), HELD_FRAMES + 1).min(axis=1) * ~near_knock

@@ -1,7 +1,6 @@
 """One recording as the stages see it."""
 
 import functools
-import tempfile
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
@@ -10,8 +9,8 @@ import numpy as np
 
 from phonoflu.annotation.tiers import Interval
 from phonoflu.corpus.decoding import BLOCK, Stream, stream_array, stream_file
+from phonoflu.support.blocks import by_part, collected, parts
 from phonoflu.support.errors import InputError
-from phonoflu.support.files import temporary_space
 
 if TYPE_CHECKING:
     import parselmouth
@@ -29,6 +28,7 @@ class Audio:
     """A recording, silenced outside the `turns` that are to be analysed.
 
     `samples` is one signal at 16 kHz in single precision, without DC offset; sample i lies at `start + i / RATE`.
+    Read it a part at a time: see `support.blocks`.
     `sound` is that signal for Praat's engines or, with `as_recorded`, the file's own channels, rate and samples.
     `channel` picks one channel, counting from 1; with 0 they are all used.
     `channel_power` comes with `samples`: steps x channels, or None if there is one channel.
@@ -118,11 +118,11 @@ class Audio:
         for turn in self.turns:
             first = round((turn.start - self.start) * rate)
             last = values.shape[-1] if turn.end == self.end else round((turn.end - self.start) * rate)
-            values[..., reached:first] = 0
+            _silence(values[..., reached:first])
             if centre and last > first:
-                values[first:last] -= values[first:last].mean(dtype=float)
+                _centre(values[first:last])
             reached = last
-        values[..., reached:] = 0
+        _silence(values[..., reached:])
         return values
 
 
@@ -139,38 +139,44 @@ def per_recording(contour: Callable[Concatenate[Audio, P], T]) -> Callable[Conca
     return cached
 
 
+def _silence(values: np.ndarray) -> None:
+    for part in parts(values.shape[-1], BLOCK):
+        values[..., part].fill(0)
+
+
+def _centre(samples: np.ndarray) -> None:
+    mean = sum(samples[part].sum(dtype=float) for part in parts(len(samples), BLOCK)) / len(samples)
+    for part in parts(len(samples), BLOCK):
+        samples[part] -= mean
+
+
 def _one_signal(blocks: Iterator[np.ndarray], rate: float) -> tuple[np.ndarray, np.ndarray | None]:
     """Resample to `RATE` and average the channels, first turning over those that would cancel the strongest one.
 
-    The signs are known only at the end, so a long recording's channels wait on disk rather than in memory.
     Also gives each channel's own power, which tells who is nearer to which microphone.
     """
-    with temporary_space(), tempfile.SpooledTemporaryFile(max_size=32 << 20) as spool:
-        products, sums, count = np.zeros(()), np.zeros(()), 0
-        for block in _resampled(blocks, rate):
-            spool.write(block.data)
-            count += len(block)
-            if block.shape[1] > 1:
-                rows = block.T.astype(float, order="C")
-                products, sums = products + rows @ rows.T, sums + rows.sum(axis=1)
-        covariance = np.atleast_2d(products - np.multiply.outer(sums, sums) / max(count, 1))
-        with_strongest = covariance[covariance.diagonal().argmax()]
-        weights = (np.where(with_strongest < 0, -1, 1) / len(covariance)).astype(np.float32)
-        signal = np.zeros(max(count, 1), np.float32)
-        power = np.zeros((count // CHANNEL_STEP, len(weights)), np.float32) if len(weights) > 1 else None
-        spool.seek(0)
-        for at in range(0, count, BLOCK):
-            block = np.frombuffer(spool.read(BLOCK * weights.nbytes), np.float32).reshape(-1, len(weights))
-            for column, weight in zip(block.T, weights, strict=True):
-                signal[at : at + BLOCK] += weight * column
-            if power is not None:
-                rows = power[at // CHANNEL_STEP : (at + BLOCK) // CHANNEL_STEP]
-                rows[:] = _step_power(block[: len(rows) * CHANNEL_STEP])
-        return signal, power
+    channels = collected(_resampled(blocks, rate))
+    if not len(channels):
+        return np.zeros(1, np.float32), None
+    if channels.shape[1] == 1:
+        return channels.reshape(-1), None
+    products, sums = np.zeros(()), np.zeros(())
+    for part in parts(len(channels), BLOCK):
+        rows = channels[part].T.astype(float, order="C")
+        products, sums = products + rows @ rows.T, sums + rows.sum(axis=1)
+    covariance = products - np.multiply.outer(sums, sums) / len(channels)
+    with_strongest = covariance[covariance.diagonal().argmax()]
+    weights = (np.where(with_strongest < 0, -1, 1) / len(covariance)).astype(np.float32)
+
+    def mixed(part: slice) -> np.ndarray:
+        return functools.reduce(np.add, map(np.multiply, weights, channels[part].T))
+
+    stepped = len(channels) // CHANNEL_STEP * CHANNEL_STEP
+    return by_part(mixed, len(channels), BLOCK), by_part(lambda part: _step_power(channels[part]), stepped, BLOCK)
 
 
 def _step_power(block: np.ndarray) -> np.ndarray:
-    steps = np.ascontiguousarray(block.T).reshape(block.shape[1], -1, CHANNEL_STEP)
+    steps = np.ascontiguousarray(block.T).reshape(block.shape[1], len(block) // CHANNEL_STEP, CHANNEL_STEP)
     return steps.var(axis=2).T
 
 

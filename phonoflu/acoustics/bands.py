@@ -7,6 +7,7 @@ from phonoflu.acoustics.amplitude import STEP, framed_span
 from phonoflu.acoustics.audio import RATE, Audio, per_recording
 from phonoflu.acoustics.sequences import windows
 from phonoflu.annotation.tiers import Interval
+from phonoflu.support.blocks import blockwise, by_part
 
 BANDS = 40
 LOWEST_HZ, HIGHEST_HZ = 60, 7600
@@ -35,6 +36,15 @@ def recording_bands(audio: Audio) -> np.ndarray:
     return band_power(audio.samples[framed_span(audio)])
 
 
+@per_recording
+def recording_power(audio: Audio) -> np.ndarray:
+    return frame_power(recording_bands(audio))
+
+
+def has_sound(audio: Audio) -> bool:
+    return bool(recording_power(audio).any())
+
+
 def frames_start(audio: Audio) -> float:
     """The time at which the first frame of `recording_bands` starts."""
     return audio.start + framed_span(audio).start / RATE
@@ -53,13 +63,13 @@ def frames_of(audio: Audio, span: Interval) -> slice:
 
 def band_power(samples: np.ndarray) -> np.ndarray:
     """Frames x bands. Frame i is centred on samples `i * STEP` to `(i + 1) * STEP`; digital silence gives 0."""
-    power = np.zeros((len(samples) // STEP, BANDS), np.float32)
     margin = (_WINDOW - STEP) // 2
-    for at in range(0, len(power), _BLOCK):
-        first, end = at * STEP - margin, min(at + _BLOCK, len(power)) * STEP + margin
+
+    def of_frames(rows: slice) -> np.ndarray:
+        first, end = rows.start * STEP - margin, rows.stop * STEP + margin
         block = samples[max(first, 0) : end]
-        if block.min() == block.max():
-            continue
+        if not rows.stop or block.min() == block.max():
+            return np.zeros((rows.stop - rows.start, BANDS), np.float32)
         block = np.pad(block, (max(-first, 0), max(end - len(samples), 0)), mode="reflect")
         frames = sliding_window_view(block, _WINDOW)[::STEP]
         tapered = np.zeros((len(frames), _FFT), np.float32)
@@ -67,8 +77,14 @@ def band_power(samples: np.ndarray) -> np.ndarray:
         spectrum = np.fft.rfft(tapered, norm="ortho")
         own = frames[:, margin:-margin]
         is_live = (own != own[:, :1]).any(axis=1, keepdims=True)
-        power[at : at + _BLOCK] = (spectrum.real**2 + spectrum.imag**2) @ FILTERS * is_live
-    return power
+        return (spectrum.real**2 + spectrum.imag**2) @ FILTERS * is_live
+
+    return by_part(of_frames, len(samples) // STEP, _BLOCK)
+
+
+def frame_power(bands: np.ndarray) -> np.ndarray:
+    """Of all bands together."""
+    return blockwise(lambda block: block.sum(axis=1), bands)
 
 
 def noise_floor(power: np.ndarray) -> np.ndarray:
@@ -76,9 +92,16 @@ def noise_floor(power: np.ndarray) -> np.ndarray:
 
     A running minimum and then a running maximum (an opening) pass under the speech, but follow steps and drifts.
     """
+    return blockwise(_opening, by_part(lambda rows: _step_means(power[rows]), len(power)), FLOOR_REACH)
+
+
+def _step_means(power: np.ndarray) -> np.ndarray:
     starts = np.arange(0, len(power), FLOOR_STEP)
     live = np.add.reduceat(power.any(axis=1), starts, dtype=np.float32)[:, None]
-    means = np.where(live >= FLOOR_STEP / 2, np.add.reduceat(power, starts) / live.clip(1), np.inf)
+    return np.where(live >= FLOOR_STEP / 2, np.add.reduceat(power, starts) / live.clip(1), np.inf)
+
+
+def _opening(means: np.ndarray) -> np.ndarray:
     lowest = windows(means, FLOOR_REACH).min(axis=-1)
     steps_heard = np.convolve(np.isfinite(means[:, 0]), np.ones(FLOOR_REACH))[FLOOR_REACH // 2 :][: len(means)]
     lowest[steps_heard < MIN_FLOOR_STEPS] = 0
@@ -90,9 +113,10 @@ def over_floor(power: np.ndarray, floor: np.ndarray, speech: np.ndarray) -> np.n
 
     `speech` is the level of the speech at each frame.
     """
-    inverse = 1 / (floor + speech[::FLOOR_STEP, None] * LOWEST_FLOOR + np.finfo(np.float32).tiny)
-    ratios = np.empty(len(power), np.float32)
-    for offset in range(FLOOR_STEP):
-        frames = power[offset::FLOOR_STEP]
-        ratios[offset::FLOOR_STEP] = np.einsum("fb,fb->f", frames, inverse[: len(frames)]) / BANDS
-    return ratios
+
+    def of_frames(rows: slice) -> np.ndarray:
+        lowest, block = speech[rows][::FLOOR_STEP, None] * LOWEST_FLOOR, power[rows]
+        inverse = 1 / (floor[rows.start // FLOOR_STEP :][: len(lowest)] + lowest + np.finfo(np.float32).tiny)
+        return np.einsum("fb,fb->f", block, inverse.repeat(FLOOR_STEP, axis=0)[: len(block)]) / BANDS
+
+    return by_part(of_frames, len(power))

@@ -4,8 +4,9 @@ The functions of an `Audio` work through the one signal in blocks, with frames o
 kept as recorded goes to Praat whole, as it does in the 2021 scripts.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from phonoflu.acoustics.audio import RATE, Audio, per_recording
 from phonoflu.acoustics.tracks import Track
 from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Interval
+from phonoflu.support.blocks import collected, parts
+from phonoflu.support.cores import in_processes
 
 if TYPE_CHECKING:
     from parselmouth import Sound
@@ -21,6 +24,7 @@ PITCH_FLOOR = 30.0
 PITCH_WINDOW = 3 / PITCH_FLOOR
 FORMANT_WINDOW = 0.05
 """The length of Praat's Gaussian window: twice the 25 ms that it is asked for."""
+FORMANT_STEP = 0.01
 NEUTRAL_PITCH = 150.0
 """Stands in for a speaker's pitch, in Hz, when there is no voiced frame."""
 BLOCK_FRAMES = 4000
@@ -85,7 +89,8 @@ def _silence_outside(sound: "Sound", spans: Iterable[Interval], margin: float) -
 def intensity(audio: Audio, floor: float) -> Track:
     if audio.as_recorded:
         return sound_intensity(audio.sound, floor)
-    return _in_blocks(audio, RATE, 0.8 / floor, 6.4 / floor, lambda block: [sound_intensity(block, floor)])[0]
+    blocks = _blocks(audio, RATE, step := 0.8 / floor, 6.4 / floor)
+    return Track(collected(in_processes(partial(_block_intensity, floor), blocks)), audio.start, step)
 
 
 @per_recording
@@ -96,36 +101,50 @@ def pitch(audio: Audio, ceiling: float) -> Track:
 
 def formants(audio: Audio, spans: Sequence[Interval], ceiling: float = 5500.0, count: int = 5) -> list[Track]:
     """F1, F2 and F3 of the one signal within `spans`, every 10 ms."""
-    step = 0.01
     rate = 100 * round(2 * ceiling / 100)  # a whole number of samples to the step
-
-    def analyze(block: "Sound") -> list[Track]:
-        return sound_formants(block, rate / 2, count, step, within(spans, Interval(block.xmin, block.xmax)))
-
-    return _in_blocks(audio, rate, step, FORMANT_WINDOW, analyze)
+    blocks = ((block, within(spans, block.span)) for block in _blocks(audio, rate, FORMANT_STEP, FORMANT_WINDOW))
+    hertz = collected(in_processes(partial(_block_formants, count), blocks))
+    return [Track(hertz[:, number], audio.start, FORMANT_STEP) for number in range(3)]
 
 
-def _in_blocks(
-    audio: Audio, rate: int, step: float, window: float, analyze: Callable[["Sound"], list[Track]]
-) -> list[Track]:
-    """Praat centres its frames in a sound, so each block is cut to the length that puts them on the grid."""
-    import parselmouth
-    import soxr
+class _Block(NamedTuple):
+    """The `samples` of a `span`, with `spare` seconds on either side, to be analysed at a `rate`."""
 
-    count = int(audio.duration / step) + 1
-    spare = 0 if rate == RATE else 0.02  # for the resampler to settle
-    parts = []
-    for first in range(0, count, BLOCK_FRAMES):
-        frames = min(BLOCK_FRAMES, count - first)
-        start = first * step - window / 2 - step / 4
-        length = (frames - 0.5) * step + window + 1 / RATE  # the odd sample spares Praat a tie between two samples
-        lead = round((start - spare) * RATE)
-        values = _padded(audio.samples, lead, lead + round((length + 2 * spare) * RATE))
+    samples: np.ndarray
+    span: Interval
+    spare: float
+    rate: int
+
+    def sound(self) -> "Sound":
+        import parselmouth
+        import soxr
+
+        values, rate = self.samples, self.rate
         if rate != RATE:
-            values = soxr.resample(values, RATE, rate)[round(spare * rate) :][: round(length * rate)]
-        tracks = analyze(parselmouth.Sound(values, rate, audio.start + start))
-        parts.append([track.values for track in tracks])
-    return [Track(np.concatenate(row), audio.start, step) for row in zip(*parts, strict=True)]
+            values = soxr.resample(values, RATE, rate)[round(self.spare * rate) :][: round(self.span.duration * rate)]
+        return parselmouth.Sound(values, rate, self.span.start)
+
+
+def _blocks(audio: Audio, rate: int, step: float, window: float) -> Iterator[_Block]:
+    """Praat centres its frames in a sound, so each block is cut to the length that puts them on the grid."""
+    spare = 0 if rate == RATE else 0.02  # for the resampler to settle
+    for frames in parts(int(audio.duration / step) + 1, BLOCK_FRAMES):
+        start = frames.start * step - window / 2 - step / 4
+        # The odd sample spares Praat a tie between two samples.
+        length = (frames.stop - frames.start - 0.5) * step + window + 1 / RATE
+        lead = round((start - spare) * RATE)
+        samples = _padded(audio.samples, lead, lead + round((length + 2 * spare) * RATE))
+        yield _Block(samples, Interval(audio.start + start, audio.start + start + length), spare, rate)
+
+
+def _block_intensity(floor: float, block: _Block) -> np.ndarray:
+    return sound_intensity(block.sound(), floor).values
+
+
+def _block_formants(count: int, task: tuple[_Block, list[Interval]]) -> np.ndarray:
+    block, spans = task
+    tracks = sound_formants(block.sound(), block.rate / 2, count, FORMANT_STEP, spans)
+    return np.column_stack([track.values for track in tracks])
 
 
 def _padded(samples: np.ndarray, first: int, last: int) -> np.ndarray:

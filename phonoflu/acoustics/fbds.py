@@ -80,11 +80,13 @@ def divergence_boundaries(
     from phonoflu.acoustics.fbds_kernel import mark_boundaries
 
     floor = VARIANCE_FLOOR * peak**2
-    frozen = np.ascontiguousarray(signal, np.float32).view()
-    frozen.flags.writeable = False  # one array type, so that one compiled version serves every caller
-    found = np.empty(len(signal) // short, np.int64)
-    count = mark_boundaries((frozen, mean, floor), (int(order), float(drift), float(threshold)), short, backward, found)
-    return found[:count]
+    found, progress = np.empty(len(signal) // short, np.int64), np.zeros(3, np.int64)
+    test, is_done = (int(order), float(drift), float(threshold)), False
+    while not is_done:  # each call reads on from where the last one stopped, and each slice gives pages back
+        frozen = np.ascontiguousarray(signal[:], np.float32).view()
+        frozen.flags.writeable = False  # one array type, so that one compiled version serves every caller
+        is_done = mark_boundaries((frozen, mean, floor), test, short, backward, found, progress)
+    return found[: progress[0]]
 
 
 def _at_analysis_rate(samples: np.ndarray, rate: float) -> np.ndarray:

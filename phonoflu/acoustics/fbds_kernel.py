@@ -10,6 +10,7 @@ import numpy as np
 from phonoflu.acoustics.compiling import compiled
 
 BLOCK = 128
+AT_A_TIME = 1 << 23
 BACKWARD_FROM = 5
 """The backward pass runs on segments longer than this many short windows."""
 BACKWARD_MARGIN = 1.5
@@ -160,15 +161,18 @@ def mark_boundaries(
     window: int,
     backward_window: int,
     out: np.ndarray,
-) -> int:
-    """Write the index of each segment's last sample to `out`, and return how many there are.
+    progress: np.ndarray,
+) -> bool:
+    """Write the index of each segment's last sample to `out`, for about `AT_A_TIME` samples. True at the end.
 
     `signal` is (samples, their mean, the floor of all variances), and `test` is (order, drift, threshold).
+    `progress` keeps the number of boundaries, the last of them, and the samples read, from one call to the next.
     """
     last = len(signal[0]) - 1
     # Not literals, for each of which numba would compile the scan again.
-    start, forward, backward, count, read = np.int64(0), np.int64(1), np.int64(-1), 0, 0
-    while True:
+    forward, backward, (count, start, read) = np.int64(1), np.int64(-1), progress
+    until = start + AT_A_TIME
+    while start < until:
         change, cost = _scan(signal, test, start, forward, last - start, window)
         read += cost
         end = start + change if change else last
@@ -181,6 +185,8 @@ def mark_boundaries(
             back += change
         start = np.int64(end - back + 1 if back else end)
         if start + window > last:
-            return count
+            return True
         out[count] = start
         count += 1
+        progress[0], progress[1], progress[2] = count, start, read
+    return False

@@ -9,13 +9,15 @@ from phonoflu.acoustics.audio import Audio, per_recording
 from phonoflu.acoustics.bands import (
     FLOOR_STEP,
     FRAMES_PER_S,
+    frame_power,
     frame_span,
     frames_of,
+    has_sound,
     noise_floor,
     over_floor,
     recording_bands,
 )
-from phonoflu.acoustics.sequences import true_runs, windows
+from phonoflu.acoustics.sequences import running_median, true_runs, windows
 from phonoflu.annotation.tiers import Interval
 
 HELD_FRAMES = 7
@@ -47,7 +49,7 @@ def recording_levels(audio: Audio) -> Levels:
 
 def faint_spans(audio: Audio, turns: Sequence[Interval], decibels: float) -> list[Interval]:
     """Where the sound is so much under the speech around it. Each turn is judged by itself: its voice may be softer."""
-    if not recording_bands(audio).any():
+    if not has_sound(audio):
         return []
     power, speech, _ = recording_levels(audio)
     is_faint = np.zeros(len(power), bool)
@@ -60,7 +62,7 @@ def faint_spans(audio: Audio, turns: Sequence[Interval], decibels: float) -> lis
 
 
 def frame_levels(bands: np.ndarray) -> Levels:
-    power, floor = bands.sum(axis=1), noise_floor(bands)
+    power, floor = frame_power(bands), noise_floor(bands)
     is_clear = power > CLEAR * floor.sum(axis=1).repeat(FLOOR_STEP)[: len(power)]
     speech = speech_level(power, is_clear)
     if not speech.any():
@@ -78,7 +80,7 @@ def local_level(values: np.ndarray, counts: np.ndarray | bool = True) -> np.ndar
 
     Peaks are ranked with their neighbours however far away those are, so the level holds through a pause.
     """
-    held = np.partition(windows(values, HELD_FRAMES), HELD_FRAMES // 2, axis=1)[:, HELD_FRAMES // 2] * counts
+    held = running_median(values, HELD_FRAMES) * counts
     # A median repeats its values: of equal frames, only the first is a peak.
     is_peak = (held == windows(held, PEAK_FRAMES).max(axis=1)) & (np.diff(held, prepend=0) > 0)
     if not is_peak.any():

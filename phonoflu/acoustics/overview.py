@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from phonoflu.acoustics.audio import RATE, Audio
+from phonoflu.support.blocks import blockwise
 
 FRAME = RATE // 100
 LONG_RECORDING_S = 120
@@ -21,12 +22,12 @@ def overview(audio: Audio) -> dict[str, Any]:
     `snr_db` is the level of the loud frames above that of the quiet ones, digital silence apart; None without sound.
     """
     frames = audio.samples[: len(audio.samples) // FRAME * FRAME].reshape(-1, FRAME)
-    high, low = frames.max(axis=1), frames.min(axis=1)
+    high, low, energy = np.asarray(blockwise(_sizes, frames)).T
     live = high > low
     peaks = np.maximum(high, -low)
     snr_db, full_scale = None, 1.0
     if live.any():
-        power = np.einsum("ij,ij->i", frames, frames)[live].astype(float) + np.finfo(np.float32).tiny
+        power = energy[live].astype(float) + np.finfo(np.float32).tiny
         noise, speech = np.quantile(power, [NOISE_QUANTILE, SPEECH_QUANTILE])
         snr_db = round(float(10 * np.log10(speech / noise)), 1)
         # One click must not flatten the drawing of the speech.
@@ -41,3 +42,7 @@ def overview(audio: Audio) -> dict[str, Any]:
         "clipped_share": audio.clipped_share,
         "snr_db": snr_db,
     }
+
+
+def _sizes(frames: np.ndarray) -> np.ndarray:
+    return np.column_stack([frames.max(axis=1), frames.min(axis=1), np.einsum("ij,ij->i", frames, frames)])

@@ -6,11 +6,22 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from phonoflu.support.blocks import blockwise
+
 
 def windows(values: np.ndarray, size: int) -> np.ndarray:
     """A view of the `size` values around each one, along a new last axis. The ends are mirrored."""
-    padding = [(size // 2, (size - 1) // 2)] + [(0, 0)] * (values.ndim - 1)
-    return sliding_window_view(np.pad(values, padding, mode="symmetric"), size, axis=0)
+    before, after = size // 2, (size - 1) // 2
+    if len(values) > before:  # for the few frames of a phrase, NumPy's padding takes longer than all else
+        padded = np.concatenate([values[:before][::-1], values, values[::-1][:after]])
+    else:
+        padded = np.pad(values, [(before, after)] + [(0, 0)] * (values.ndim - 1), mode="symmetric")
+    return sliding_window_view(padded, size, axis=0)
+
+
+def running_median(values: np.ndarray, size: int) -> np.ndarray:
+    """Of an odd number of values around each one."""
+    return blockwise(lambda block: np.sort(windows(block, size))[:, size // 2].copy(), values, size // 2)
 
 
 def true_runs(flags: np.ndarray) -> np.ndarray:
@@ -21,7 +32,7 @@ def true_runs(flags: np.ndarray) -> np.ndarray:
 def valleys(values: np.ndarray, depth: float) -> Iterator[int]:
     """The index of each lowest point from which the values rise by more than `depth` on both sides."""
     high, low, bottom = -np.inf, -np.inf, 0
-    for at, value in enumerate(values.tolist()):
+    for at, value in enumerate(values.data):
         is_past_valley = low < min(high, value) - depth
         if is_past_valley:
             yield bottom

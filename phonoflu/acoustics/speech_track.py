@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
+from phonoflu.acoustics.bands import recording_power
 from phonoflu.acoustics.vowel_network import frame_probabilities
 from phonoflu.support.errors import InputError
 from phonoflu.support.files import file_stamp
@@ -33,4 +34,4 @@ def _listen(path: Path, track: int, _stamp: Hashable) -> tuple[float, float]:
     if audio.duration < MIN_DURATION:
         return 0, 0.0
     rises = np.diff(frame_probabilities(audio, "nuclei").vowel).clip(0)
-    return float(rises @ rises), float(audio.samples @ audio.samples) / len(audio.samples)
+    return float(rises @ rises), float(recording_power(audio).sum()) / audio.duration

@@ -9,9 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from phonoflu.acoustics.bands import frame_power
 from phonoflu.acoustics.sequences import windows
-from phonoflu.networks.convolutions import Layer, run_blocks
+from phonoflu.networks.convolutions import Layer, run
 from phonoflu.networks.model_file import load_model, once_per_file
+from phonoflu.support.blocks import parts
+from phonoflu.support.cores import in_threads
 
 KIND = "speakers"
 SIZE, STRIDE = 128, 4
@@ -29,13 +32,19 @@ _BLOCK = 3000
 
 def voice_vectors(power: np.ndarray, model: str) -> Iterator[np.ndarray]:
     """From frames x bands to blocks of vectors, one for every `STRIDE` frames."""
-    peaks = local_peaks(power)
-    blocks = (network_input(power[at : at + _BLOCK], peaks[at : at + _BLOCK]) for at in range(0, len(power), _BLOCK))
-    return run_blocks(_layers(model), blocks)
+    peaks, layers = local_peaks(power), _layers(model)
+    reach = STRIDE * sum(layer.reach for layer in layers)
+
+    def of_frames(rows: slice) -> np.ndarray:
+        around = slice(max(rows.start - reach, 0), rows.stop + reach)
+        vectors = run(layers, network_input(power[around], peaks[around]))
+        return vectors[(rows.start - around.start) // STRIDE :][: _BLOCK // STRIDE]
+
+    return in_threads(of_frames, parts(len(power), _BLOCK))
 
 
 def local_peaks(power: np.ndarray) -> np.ndarray:
-    return windows(power.sum(axis=1), PEAK_FRAMES).max(axis=1) + np.finfo(np.float32).tiny
+    return windows(frame_power(power), PEAK_FRAMES).max(axis=1) + np.finfo(np.float32).tiny
 
 
 def network_input(power: np.ndarray, peaks: np.ndarray) -> np.ndarray:

@@ -7,9 +7,10 @@ import numpy as np
 
 from phonoflu.acoustics.amplitude import STEP, framed_span
 from phonoflu.acoustics.audio import CHANNEL_STEP, Audio
-from phonoflu.acoustics.bands import BANDS, FRAMES_PER_S, frames_of, recording_bands
+from phonoflu.acoustics.bands import BANDS, FRAMES_PER_S, frame_power, frames_of, recording_bands
 from phonoflu.acoustics.voice_network import SIZE, STRIDE, voice_vectors
 from phonoflu.annotation.tiers import Interval
+from phonoflu.support.blocks import blockwise
 
 SCRAP_FRAMES = 16
 """Speech is cut at the softest of every so many frames, so a voice can take over wherever the sound dips."""
@@ -89,7 +90,7 @@ def speech_scraps(audio: Audio, speech: Sequence[Interval], model: str) -> Scrap
 
 def cut_scraps(power: np.ndarray, sounds: np.ndarray, model: str) -> Scraps:
     """For one channel. `sounds` has a row (first frame, end frame) for each stretch of speech in `power`."""
-    totals = power.sum(axis=1)
+    totals = frame_power(power)
     blocks = totals[: len(totals) // SCRAP_FRAMES * SCRAP_FRAMES].reshape(-1, SCRAP_FRAMES)
     cuts = np.union1d(sounds, blocks.argmin(axis=1) + SCRAP_FRAMES * np.arange(len(blocks)))
     is_speech = np.searchsorted(sounds.ravel(), cuts[:-1], "right") % 2 == 1
@@ -100,12 +101,17 @@ def cut_scraps(power: np.ndarray, sounds: np.ndarray, model: str) -> Scraps:
 
 
 def _movement(power: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    coarse = np.einsum("sfbp->sb", power[: len(power) // STRIDE * STRIDE].reshape(-1, STRIDE, BANDS // 2, 2)) ** 0.3
-    before, after = coarse[:-2], coarse[2:]
-    change = ((after - before) ** 2).sum(axis=1) / ((after**2 + before**2).sum(axis=1) + 1e-30)
+    steps = power[: len(power) // STRIDE * STRIDE].reshape(-1, STRIDE, BANDS // 2, 2)
+    change = blockwise(_change, steps, reach=1)
     # A geometric mean, so that the onset of a held sound does not make it move.
-    means = np.exp(_span_sums(np.log(np.pad(change, 1) + 0.01)[:, None], spans) / np.diff(spans).clip(1))[:, 0]
+    means = np.exp(_span_sums(np.log(change + 0.01)[:, None], spans) / np.diff(spans).clip(1))[:, 0]
     return np.interp(means, (STILL, MOVING), (0.01, 1)).astype(np.float32)
+
+
+def _change(steps: np.ndarray) -> np.ndarray:
+    coarse = np.einsum("sfbp->sb", steps) ** 0.3
+    before, after = coarse[:-2], coarse[2:]
+    return np.pad(((after - before) ** 2).sum(axis=1) / ((after**2 + before**2).sum(axis=1) + 1e-30), 1)
 
 
 def _span_sums(values: np.ndarray, spans: np.ndarray) -> np.ndarray:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio, per_recording
-from phonoflu.acoustics.bands import recording_bands
+from phonoflu.acoustics.bands import has_sound, recording_bands
 from phonoflu.acoustics.levels import recording_levels
 from phonoflu.networks.convolutions import Layer, logistic, run
 from phonoflu.networks.model_file import ModelFile, load_model, once_per_file
+from phonoflu.support.blocks import by_part
 
 KIND = "nuclei"
 FIRST_DILATIONS = (1, 2, 4, 8, 16, 1, 3, 9)
@@ -32,7 +33,8 @@ class Probabilities(NamedTuple):
 
 @per_recording
 def frame_probabilities(audio: Audio, model: str) -> Probabilities:
-    if not (power := recording_bands(audio)).any():
+    power = recording_bands(audio)
+    if not has_sound(audio):
         return Probabilities(*np.zeros((2, len(power)), np.float32))
     return run_network(power, recording_levels(audio).speech, _loaded_layers(model))
 
@@ -58,16 +60,18 @@ def run_network(power: np.ndarray, level: np.ndarray, layers: Sequence[Layer]) -
 
     The recording's ends are mirrored: noise that stopped dead there would look like a word.
     """
-    reach = sum(len(layer.weight) // 2 * layer.dilation for layer in layers)
-    result = np.zeros((len(power), len(layers[-1].bias)), np.float32)
-    for at in range(0, len(power), _BLOCK):
-        first, end = at - reach, min(at + _BLOCK, len(power)) + reach
-        block = slice(max(first, 0), end)
-        if power[block].any():
-            missing = [(max(-first, 0), max(end - len(power), 0)), (0, 0)]
-            features = np.pad(network_input(power[block], level[block]), missing, "symmetric")
-            result[at : at + _BLOCK] = logistic(run(layers, features)[reach:-reach])
-    return Probabilities(*result.T)
+    reach = sum(layer.reach for layer in layers)
+
+    def of_frames(rows: slice) -> np.ndarray:
+        first, end = rows.start - reach, rows.stop + reach
+        block = power[(around := slice(max(first, 0), end))]
+        if not block.any():
+            return np.zeros((rows.stop - rows.start, len(layers[-1].bias)), np.float32)
+        missing = [(max(-first, 0), max(end - len(power), 0)), (0, 0)]
+        features = np.pad(network_input(block, level[around]), missing, "symmetric")
+        return logistic(run(layers, features)[reach:-reach]).astype(np.float32, copy=False)
+
+    return Probabilities(*np.asarray(by_part(of_frames, len(power), _BLOCK)).T)
 
 
 def network_input(power: np.ndarray, level: np.ndarray) -> np.ndarray:

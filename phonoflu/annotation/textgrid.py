@@ -2,12 +2,15 @@
 
 import codecs
 import errno
+import io
 import re
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +28,7 @@ _FIELD = re.compile(rf"""\s*(?:[^\s"<!+\-0-9]\S*\s*|!.*\s*)*({_TEXT.pattern}(?!\
 _LINE_END = re.compile("\r\n?|[\x0c\x85\u2028\u2029]")
 _LEGACY_ENCODING = {"win32": "cp1252", "darwin": "mac_roman"}.get(sys.platform, "latin-1")  # Praat's own defaults
 _WIDTHS = {'"IntervalTier"': 3, '"TextTier"': 2}
+_AT_A_TIME = 5000  # items
 
 
 def read_textgrid(path: Path, content: bytes | None = None) -> Grid:
@@ -73,48 +77,63 @@ def _as_saved_by_praat(path: Path) -> str:
         return _decode(copy.read_bytes())
 
 
+class _Fields:
+    """Those of a text, found as they are taken: all at once, they would fill several times the file's size."""
+
+    def __init__(self, text: str) -> None:
+        self._coming = map(itemgetter(1), _FIELD.finditer(text))
+        self._ahead: list[str] = []
+
+    def peek(self, count: int) -> list[str]:
+        self._ahead += islice(self._coming, max(count - len(self._ahead), 0))
+        return self._ahead[:count]
+
+    def take(self, count: int) -> list[str]:
+        taken = self.peek(count)
+        del self._ahead[:count]
+        return taken
+
+
 def _parse(text: str) -> Grid:
     """The long or the short text format. Raises `ValueError` for anything else."""
     if "ooTextFile" not in text[:60]:
         raise ValueError("it is in another format")
-    form, kind, start, end, exists, *fields = _FIELD.findall(text)
+    fields = _Fields(text)
+    form, kind, start, end, exists = fields.take(5)
     if not form.startswith('"ooTextFile') or kind != '"TextGrid"' or exists not in ("<exists>", "<absent>"):
         raise ValueError("its first lines are not a TextGrid's")
-    stated = int(fields[0]) if exists == "<exists>" else 0
+    stated = int(fields.take(1)[0]) if exists == "<exists>" else 0
     tiers: list[Tier] = []
-    at = 1
     while len(tiers) < stated:
-        tier, at = _parse_tier(fields, at, is_last=len(tiers) + 1 == stated)
-        tiers.append(tier)
+        tiers.append(_parse_tier(fields, is_last=len(tiers) + 1 == stated))
     with suppress(ValueError):  # tiers that the stated number leaves out
         while True:
-            tier, at = _parse_tier(fields, at, is_last=True)
-            tiers.append(tier)
+            tiers.append(_parse_tier(fields, is_last=True))
     return Grid(*_domain(start, end), tiers)
 
 
-def _parse_tier(fields: list[str], at: int, *, is_last: bool) -> tuple[Tier, int]:
-    """The tier that starts at a field, and where the next one starts."""
-    kind, name, first, last, count = fields[at : at + 5]
-    width, size, at = _WIDTHS.get(kind, 0), int(count), at + 5
-    end = at + width * size
-    if not width or not at <= end < len(fields):
+def _parse_tier(fields: _Fields, *, is_last: bool) -> Tier:
+    kind, name, first, last, count = fields.take(5)
+    width, size, items = _WIDTHS.get(kind, 0), int(count), list[Any]()
+    while len(items) < size and (cells := fields.take(width * min(size - len(items), _AT_A_TIME))):
+        items += _parse_items(cells, width)
+    if not width or len(items) != size:
         raise ValueError(f"the tier {name} is incomplete")
     name, domain = _unquoted(name), _domain(first, last)
-    rows = _parse_items(fields[at:end], width)
     with suppress(ValueError):  # items that the stated size leaves out, though they lie within the tier
-        while is_last and end + width <= len(fields):
-            rows += [row for row in _parse_items(fields[end : end + width], width) if row[0] < domain[1]]
-            end += width
+        while is_last and (cells := fields.peek(width)):
+            items += [item for item in _parse_items(cells, width) if item[0] < domain[1]]
+            fields.take(width)
     if width == 2:
-        return mend(PointTier(name, list(map(Point._make, rows)), domain)), end
-    faults = [Fault(start, "uncounted") for start, _, label in rows[size:] if label.strip()]
-    return mend(IntervalTier(name, list(map(Interval._make, rows)), domain, faults=faults)), end
+        return mend(PointTier(name, items, domain))
+    faults = [Fault(start, "uncounted") for start, _, label in items[size:] if label.strip()]
+    return mend(IntervalTier(name, items, domain, faults=faults))
 
 
-def _parse_items(cells: list[str], width: int) -> list[tuple[Any, ...]]:
+def _parse_items(cells: list[str], width: int) -> list[Any]:
     times = (_times(cells[column::width]) for column in range(width - 1))
-    return list(zip(*times, map(_unquoted, cells[width - 1 :: width]), strict=True))
+    rows = zip(*times, map(_unquoted, cells[width - 1 :: width]), strict=True)
+    return list(map((Point if width == 2 else Interval)._make, rows))
 
 
 def _times(cells: list[str]) -> list[float]:
@@ -139,17 +158,28 @@ def _unquoted(field: str) -> str:
 
 def write_textgrid(grid: Grid, path: Path) -> None:
     """Write Praat's long text format, as UTF-8, atomically."""
-    write_file(path, format_textgrid(grid))
+    write_file(path, encode_textgrid(grid))
 
 
 def format_textgrid(grid: Grid) -> str:
     """The text that Praat itself would save."""
-    header = (
+    return "".join(_format(grid))
+
+
+def encode_textgrid(grid: Grid) -> bytes:
+    """The same as UTF-8, in a third of the memory."""
+    content = io.BytesIO()
+    content.writelines(part.encode(errors="backslashreplace") for part in _format(grid))
+    return content.getvalue()
+
+
+def _format(grid: Grid) -> Iterator[str]:
+    yield (
         f'File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = {_number(grid.start)} \n'
         f"xmax = {_number(grid.end)} \ntiers? <exists> \nsize = {len(grid.tiers)} \nitem []: \n"
     )
-    tiers = (as_written(tier, grid.start, grid.end) for tier in grid.tiers)
-    return header + "".join(part for number, tier in enumerate(tiers, 1) for part in _format_tier(number, tier))
+    for number, tier in enumerate(grid.tiers, 1):
+        yield from _format_tier(number, as_written(tier, grid.start, grid.end))
 
 
 def as_written(tier: Tier, start: float, end: float) -> Tier:
@@ -166,7 +196,8 @@ def as_written(tier: Tier, start: float, end: float) -> Tier:
         if left - reached > TOLERANCE:
             filled.append(Interval(reached, left))
             reached = left
-        filled.append(Interval(reached, end if end - right <= TOLERANCE else right, interval.label))
+        placed = Interval(reached, end if end - right <= TOLERANCE else right, interval.label)
+        filled.append(interval if interval == placed else placed)  # so that the cache and the tier share it
         reached = filled[-1].end
     if reached < end:
         filled.append(Interval(reached, end))

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from phonoflu.support.digests import digest
+from phonoflu.support.digests import lists_digest
 from phonoflu.support.errors import InputError
 
 TOLERANCE = 1e-9
@@ -82,9 +82,9 @@ class IntervalTier:
     @cached_property
     def digest(self) -> str:
         """A hash of the content to the microsecond, whatever the name, and whether or not the gaps are filled."""
-        marked = [(round(start * 1e6), round(end * 1e6), label) for start, end, label in self.items if label]
-        bare = [round(left.end * 1e6) for left, right in pairwise(self.items) if not left.label + right.label]
-        return digest(marked, bare)
+        marked = ((round(start * 1e6), round(end * 1e6), label) for start, end, label in self.items if label)
+        bare = (round(left.end * 1e6) for left, right in pairwise(self.items) if not (left.label or right.label))
+        return lists_digest(marked, bare)
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class PointTier:
     @cached_property
     def digest(self) -> str:
         """A hash of the content to the microsecond, whatever the name."""
-        return digest([(round(time * 1e6), label) for time, label in self.items])
+        return lists_digest((round(time * 1e6), label) for time, label in self.items)
 
 
 Tier: TypeAlias = IntervalTier | PointTier

@@ -41,7 +41,7 @@ from phonoflu.study.runner import (
 )
 from phonoflu.study.state import textgrid_path
 from phonoflu.study.tables import MAIN, OutputTable, check_by, make_tables
-from phonoflu.study.workers import cpu_cores
+from phonoflu.support.cores import cpu_cores
 from phonoflu.support.errors import UsageError, unknown
 from phonoflu.support.files import temporary_folder
 from phonoflu.support.lists import as_list
@@ -141,6 +141,7 @@ def analyze(
     `words=True` adds the words, from transcripts or by recognition, and `words=False` takes them away.
     `by` names columns of your table: the recordings that share them are pooled in the table "measures.by.csv".
     `jobs` is the number of worker processes: by default one for each core, and none for a single recording.
+    A long recording uses the cores that no other one needs, unless `jobs` is 0 or 1.
     `progress(done, total)` is called as recordings finish, and `say(message)` with remarks about the run.
 
     >>> result = phonoflu.analyze("interview.wav", settings={"phrases.min_pause": 0.3})
@@ -180,7 +181,7 @@ def analyze(
             say(note)
         call.remember()
         workers = cpu_cores() * (len(call.roster.recordings) > 1) if jobs is None else jobs
-        execution = Execution(workers, scheduler, timeout, progress, say)
+        execution = Execution(workers, scheduler, timeout, progress, say, cpu_cores() if jobs is None else 1)
         batch, ids = run_study(call.roster, call.options, call.plan, folder, call.earlier, execution), call.roster.named
         if out is not None:
             return _reported(folder, batch, ids, workers)

@@ -77,7 +77,7 @@ def analyze(
     Example: phonoflu analyze recordings -o results --set phrases.min_pause=0.3
     """
     from phonoflu.api import analysis as api
-    from phonoflu.study.workers import cpu_cores
+    from phonoflu.support.cores import cpu_cores
 
     roles: dict[str, list[str]] = {}
     for role, tier in _pairs("--use", "ROLE=TIER", use):

@@ -64,6 +64,7 @@ class Merge:
             for tier in others
             if not history.is_automatic(tier) or tier.digest in history.carried.get(tier.name, ())
         ]
+        del self._left
 
     def _hold(self, stage: str, borrowed: Collection[str]) -> None:
         """Take the tier that stands for `stage` out of the output, if it is or may be a person's work."""

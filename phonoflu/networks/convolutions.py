@@ -24,6 +24,11 @@ class Layer(NamedTuple):
     rectify: Literal["input", "output"] | None = None
     residual: bool = False
 
+    @property
+    def reach(self) -> int:
+        """The frames of input that an output depends on, on either side of its own."""
+        return self.dilation * (self.weight.shape[-3] // 2)
+
     @classmethod
     def dense(cls, weight: np.ndarray, bias: np.ndarray, rectify: Literal["input", "output"] | None = None) -> "Layer":
         """From a matrix, inputs x outputs, for each frame alone."""
@@ -62,7 +67,7 @@ def logistic(log_odds: np.ndarray) -> np.ndarray:
 
 class _RunningLayer:
     def __init__(self, layer: Layer) -> None:
-        self.layer, self.reach = layer, layer.dilation * (layer.weight.shape[-3] // 2)
+        self.layer, self.reach = layer, layer.reach
         self.held: np.ndarray | None = None
         self.first = 0  # where the next output's taps begin, counted from the start of `held`
 

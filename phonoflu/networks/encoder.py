@@ -14,6 +14,7 @@ import numpy as np
 from phonoflu.networks.downloads import Checkpoint, cached_conversion
 from phonoflu.networks.encoder_input import MEL_HOP, MEL_WINDOW, RATE, log_mel, sounding_stretches, speech_gain
 from phonoflu.networks.runtime import open_session
+from phonoflu.support.cores import in_threads
 
 if TYPE_CHECKING:
     import onnxruntime
@@ -114,17 +115,21 @@ def session(encoder: Encoder, folder: str = "") -> "onnxruntime.InferenceSession
 def _stretch_blocks(
     samples: np.ndarray, start: float, gain: float, graph: "onnxruntime.InferenceSession"
 ) -> Iterator[Block]:
-    total, first = -(-len(samples) // HOP), 0
-    fading: list[np.ndarray] = []
-    while first < total:
-        last = total if total - first <= LONGEST_WINDOW else first + WINDOW
+    total, step = -(-len(samples) // HOP), WINDOW - OVERLAP
+    firsts = range(0, max(total - LONGEST_WINDOW, 0) + step, step)
+
+    def encode(first: int) -> list[np.ndarray]:
+        last = total if first == firsts[-1] else first + WINDOW
         spectrogram = log_mel(_window(samples, first - MARGIN, last + MARGIN, gain))
-        layers = [layer[0, MARGIN:-MARGIN] for layer in graph.run(None, {"log_mel": spectrogram[None]})]
+        return [layer[0, MARGIN:-MARGIN] for layer in graph.run(None, {"log_mel": spectrogram[None]})]
+
+    fading: list[np.ndarray] = []
+    for first, layers in zip(firsts, in_threads(encode, firsts), strict=True):
         for layer, earlier in zip(layers, fading, strict=False):
             layer[:OVERLAP] = earlier + _FADE_IN * (layer[:OVERLAP] - earlier)
-        done = last - first - (OVERLAP if last < total else 0)
+        done = None if first == firsts[-1] else step
         yield Block(start + first * FRAME, tuple(layer[:done] for layer in layers), continues=first > 0)
-        first, fading = first + done, [layer[done:] for layer in layers]
+        fading = [layer[step:] for layer in layers]
 
 
 def _window(samples: np.ndarray, first: int, last: int, gain: float) -> np.ndarray:

@@ -5,6 +5,8 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from phonoflu.support.blocks import by_part
+
 RATE = 16_000  # Whisper's, and that of `Audio.samples`
 MEL_BANDS, MEL_WINDOW, MEL_HOP = 80, 400, 160
 MEL_FLOOR = 10**-6.5  # Whisper's lies 80 dB below each window's maximum; this is that for speech at SPEECH_RMS
@@ -17,8 +19,7 @@ _CHUNK = 1000  # level frames handled at once
 
 def sounding_stretches(samples: np.ndarray) -> list[tuple[int, int]]:
     """Sample ranges without the digital silence (any constant) at the edges, or of over a second between them."""
-    edges = np.arange(0, len(samples), LEVEL_FRAME)
-    moving = np.flatnonzero(np.maximum.reduceat(samples, edges) > np.minimum.reduceat(samples, edges))
+    moving = np.flatnonzero(by_part(lambda part: _moves(samples[part]), len(samples), _CHUNK * LEVEL_FRAME))
     stretches = []
     for run in np.split(moving, np.flatnonzero(np.diff(moving) > MIN_DIGITAL_SILENCE) + 1) if len(moving) else ():
         first, last = max(run[0] * LEVEL_FRAME - 1, 0), min((run[-1] + 1) * LEVEL_FRAME + 1, len(samples))
@@ -27,6 +28,11 @@ def sounding_stretches(samples: np.ndarray) -> list[tuple[int, int]]:
         if last > first:
             stretches.append((int(first), int(last)))
     return stretches
+
+
+def _moves(samples: np.ndarray) -> np.ndarray:
+    edges = np.arange(0, len(samples), LEVEL_FRAME)
+    return np.maximum.reduceat(samples, edges) > np.minimum.reduceat(samples, edges)
 
 
 def speech_gain(stretches: list[np.ndarray]) -> float:
@@ -39,7 +45,7 @@ def speech_gain(stretches: list[np.ndarray]) -> float:
 def _amplitudes(samples: np.ndarray) -> np.ndarray:
     size = min(LEVEL_FRAME, len(samples))
     frames = samples[: len(samples) // size * size].reshape(-1, size)
-    spread = np.concatenate([frames[at : at + _CHUNK].std(axis=1, dtype=float) for at in range(0, len(frames), _CHUNK)])
+    spread = by_part(lambda rows: frames[rows].std(axis=1, dtype=float), len(frames), _CHUNK)
     return np.median(sliding_window_view(np.pad(spread, LEVEL_SMOOTHING // 2, "reflect"), LEVEL_SMOOTHING), axis=1)
 
 

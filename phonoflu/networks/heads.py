@@ -16,6 +16,7 @@ import numpy as np
 from phonoflu.networks.convolutions import Layer, Stream
 from phonoflu.networks.encoder import WHISPER_TINY, Block
 from phonoflu.networks.model_file import ModelFile, load_model, once_per_file, save_model
+from phonoflu.support.blocks import collected
 from phonoflu.support.errors import UsageError
 
 CLASSES = {
@@ -97,8 +98,9 @@ def probabilities(heads: Sequence[Head], pieces: Iterable[np.ndarray]) -> list[n
         for head, stream, kept in zip(heads, streams, outputs, strict=True):
             standard = piece - head["mean"]
             standard /= head["scale"]
-            kept.append(stream.feed(standard.clip(-CLIP, CLIP, out=standard), last=piece is end).mean(axis=0))
-    return [_softmax(np.pad(np.concatenate(kept), ((0, 0), (1, 0)))) for kept in outputs]
+            log_odds = stream.feed(standard.clip(-CLIP, CLIP, out=standard), last=piece is end).mean(axis=0)
+            kept.append(_softmax(np.insert(log_odds, 0, 0, axis=1)))
+    return [collected(kept) for kept in outputs]
 
 
 def _layers(head: Head) -> list[Layer]:

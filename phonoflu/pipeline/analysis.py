@@ -40,6 +40,7 @@ def analyze_recording(
     If the audio had to be decoded, `while_open` gets it, with the measured voice's tiers.
     """
     merge = start_merge(plan, record, own, output)
+    output = output and Grid(output.start, output.end)  # frees the last run's automatic tiers
     record.turns = selected_turns(merge, plan)
     graph = Graph(plan, *audio_source(plan, open_audio, record.audio_digest, record.turns), cache)
     info = graph.info

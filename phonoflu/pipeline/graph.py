@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from phonoflu.acoustics.audio import Audio
@@ -24,6 +24,7 @@ from phonoflu.pipeline.plan import SHORT_PAUSES, Plan, choose_stages, stage_of
 from phonoflu.pipeline.record import Wording
 from phonoflu.pipeline.settings import Settings, resolve
 from phonoflu.stages.turns_roles import Voice, describe_voices
+from phonoflu.support.cores import meanwhile
 from phonoflu.support.errors import UnavailableError
 
 
@@ -54,13 +55,17 @@ class Graph:
 
     def __init__(self, plan: Plan, open_audio: Callable[..., Audio], audio_key: str, cache: Cache) -> None:
         self.plan, self._open_audio, self._audio_key, self._cache = plan, open_audio, audio_key, cache
+        self._aside: dict[str, Callable[[], Tier]] = {}
 
     @cached_property
     def audio(self) -> Audio:
         audio = self._open_audio()
-        for stage in self.plan.stages:  # so that the encoder's one pass serves them all
-            if (kind := self.plan.method(stage).model_kind) in CLASSES:
-                expect_head(audio, self.plan.options(stage)["model"], kind)
+        for stage in self.plan.stages:
+            method, options = self.plan.method(stage), self.plan.options(stage)
+            if method.model_kind in CLASSES:  # so that the encoder's one pass serves them all
+                expect_head(audio, options["model"], method.model_kind)
+            if method.runs_aside and self._cache.find(stage, self._key(stage, {}, {})) is None:
+                self._aside[stage] = meanwhile(partial(method.function, audio, **options))
         return audio
 
     @cached_property
@@ -90,10 +95,13 @@ class Graph:
         def compute() -> list[Any]:
             self._require(stage)
             source = spoken[0] if spoken else self.audio
-            return _to_json(self._in_turns(method.function(source, **inputs, **self.plan.options(stage) | changes)))
+            make = partial(method.function, source, **inputs, **self.plan.options(stage) | changes)
+            return _to_json(self._in_turns(self._aside.pop(stage, make)()))
 
-        key = (self._audio_key, self.plan.method_keys[stage], changes, _digests(inputs), *spoken)
-        return self._from_json(stage, self._cache.get(stage, key, compute))
+        return self._from_json(stage, self._cache.get(stage, (*self._key(stage, changes, inputs), *spoken), compute))
+
+    def _key(self, stage: str, changes: Mapping[str, object], inputs: Mapping[str, Tier]) -> tuple[object, ...]:
+        return self._audio_key, self.plan.method_keys[stage], changes, _digests(inputs)
 
     def step(self, stage: str, name: str, inputs: Sequence[object], compute: Callable[[Audio], Any]) -> Any:
         """A result on the way to the stage's tier."""
@@ -178,10 +186,13 @@ class Graph:
 
     def _from_json(self, name: str, stored: list[Any]) -> Tier:
         items, candidates, *notes = stored
+        kind = Point if candidates is None else Interval
+        if items and not isinstance(items[0], kind):  # read from the disk; the cache need not hold them twice
+            items = stored[0] = list(map(kind._make, items))
         if candidates is None:
-            tier: Tier = PointTier(name, [Point(*item) for item in items])
+            tier: Tier = PointTier(name, items)
         else:
-            tier = IntervalTier(name, [Interval(*i) for i in items], candidates=[Candidate(*c) for c in candidates])
+            tier = IntervalTier(name, items, candidates=[Candidate(*each) for each in candidates])
         return as_written(replace(tier, notes=notes), self.info.start, self.info.end)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.bands import FRAMES_PER_S, frames_of, frames_start, recording_bands
+from phonoflu.acoustics.bands import FRAMES_PER_S, frames_of, frames_start, has_sound
 from phonoflu.acoustics.levels import recording_levels
 from phonoflu.acoustics.sequences import valleys, windows
 from phonoflu.acoustics.vowel_network import Probabilities, frame_probabilities
@@ -48,7 +48,7 @@ def find_nuclei(
     dip: how far the probability of a vowel must fall between two peaks.
     model: the network's name or file.
     """
-    if not recording_bands(audio).any():
+    if not has_sound(audio):
         return PointTier("nuclei")
     speech, power = phrases.labelled, recording_levels(audio).power
     is_nucleus = np.zeros(len(power), bool)

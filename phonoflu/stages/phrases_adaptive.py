@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio, per_recording
-from phonoflu.acoustics.bands import FRAMES_PER_S, frame_span, frames_of, recording_bands
+from phonoflu.acoustics.bands import FRAMES_PER_S, frame_span, frames_of, has_sound
 from phonoflu.acoustics.levels import recording_levels, speech_level
 from phonoflu.acoustics.sequences import true_runs, windows
 from phonoflu.acoustics.vowel_network import frame_probabilities
@@ -48,7 +48,7 @@ def find_phrases(
     threshold: the probability of speech at which a phrase starts and ends; a lower one gives shorter pauses.
     model: the network's name or file.
     """
-    if not recording_bands(audio).any():
+    if not has_sound(audio):
         return IntervalTier("phrases")
     levels, speech = recording_levels(audio), _speech_probability(audio, model)
     runs = (frame_span(audio, *run) for run in true_runs(speech > threshold).tolist())

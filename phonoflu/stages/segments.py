@@ -49,6 +49,7 @@ STAGE = Stage(
             version=1,
             description="The signal was cut into homogeneous segments by forward-backward divergence segmentation "
             "(André-Obrecht, 1988; Fontan et al., 2018)",
+            runs_aside=True,
         )
     },
     event="segment",

@@ -33,7 +33,7 @@ def delimit(audio: Audio, phrases: IntervalTier, nuclei: PointTier) -> list[Syll
     if not times:
         return []
     contour, speech = intensity(audio, 100), phrases.labelled
-    y, last_frame = contour.values.tolist(), len(contour) - 1
+    y, last_frame = contour.values.data, len(contour) - 1
     walls = [contour.minimum(*span)[0] for span in pairwise([audio.start, *times, audio.end])]
     syllables = []
     for time, (left_wall, right_wall) in zip(times, pairwise(walls), strict=True):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phonoflu.acoustics.audio import Audio
-from phonoflu.acoustics.bands import frames_of, recording_bands
+from phonoflu.acoustics.bands import frames_of, recording_power
 from phonoflu.acoustics.voiceprints import Prints, speech_scraps, unit
 from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Interval, IntervalTier
@@ -16,6 +16,7 @@ from phonoflu.networks.model_file import locate_model
 from phonoflu.stages.phrases_adaptive import find_phrases
 from phonoflu.stages.turns_counting import doubt
 from phonoflu.support.errors import InputError
+from phonoflu.support.files import file_stamp
 
 SOFTER_DB = 15
 """A voice this far below another was not the one that the microphone was set up for."""
@@ -61,7 +62,7 @@ def is_soft(voice: Voice, voices: Mapping[str, Voice] | Mapping[int, Voice]) -> 
 
 def voice_levels(audio: Audio, speech: Sequence[Interval]) -> dict[str, float]:
     """The level in dB of each label's speech."""
-    power = recording_bands(audio).sum(axis=1)
+    power = recording_power(audio)
     parts: dict[str, list[np.ndarray]] = {}
     for span in speech:
         parts.setdefault(span.label, []).append(power[frames_of(audio, span)])
@@ -92,16 +93,15 @@ def match_samples(voices: Prints, samples: Prints) -> np.ndarray:
 def sample_prints(files: Sequence[str], model: str) -> Prints:
     """A row for each file in which an interviewer speaks alone. A worker reads a file again only if it has changed."""
     network = locate_model(model)
-    rows = [_sample_print(Path(file), network, (_stamp(Path(file)), _stamp(network))) for file in files]
+    rows = [
+        _sample_print(path, network, path.is_file() and file_stamp(path), file_stamp(network))
+        for path in map(Path, files)
+    ]
     return Prints(*map(np.concatenate, zip(*rows, strict=True)))
 
 
-def _stamp(path: Path) -> object:
-    return path.is_file() and (path.stat().st_ino, path.stat().st_mtime_ns, path.stat().st_size)
-
-
 @lru_cache(maxsize=64)
-def _sample_print(path: Path, network: Path, _stamps: object) -> Prints:
+def _sample_print(path: Path, network: Path, *_stamps: object) -> Prints:
     audio = Audio.from_file(path)
     speech = find_phrases(audio).labelled
     if sum(phrase.duration for phrase in speech) < MIN_SAMPLE:

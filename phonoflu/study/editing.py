@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from phonoflu.annotation.textgrid import format_textgrid, read_textgrid
+from phonoflu.annotation.textgrid import encode_textgrid, read_textgrid
 from phonoflu.annotation.tiers import Grid
 from phonoflu.corpus.recordings import RECORDS_FOLDER
 from phonoflu.support.digests import bytes_digest
@@ -43,7 +43,7 @@ def rewrite(path: Path, revise: Callable[[bytes | None], bytes]) -> None:
 
 
 def update_textgrid(path: Path, change: Callable[[Grid], Grid]) -> None:
-    rewrite(path, lambda content: format_textgrid(change(read_textgrid(path, content))).encode())
+    rewrite(path, lambda content: encode_textgrid(change(read_textgrid(path, content))))
 
 
 def back_up(out: Path, path: Path, content: bytes) -> Path:

@@ -10,7 +10,7 @@ from typing import Any
 
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.speech_track import speech_track
-from phonoflu.annotation.textgrid import format_textgrid, read_textgrid
+from phonoflu.annotation.textgrid import encode_textgrid, read_textgrid
 from phonoflu.annotation.tiers import Grid
 from phonoflu.corpus.playable import praat_opens, write_playable_copy
 from phonoflu.corpus.recordings import Recording
@@ -34,6 +34,7 @@ from phonoflu.study.state import (
     write_record,
     write_state,
 )
+from phonoflu.support.cores import lending
 from phonoflu.support.digests import bytes_digest, digest
 from phonoflu.support.errors import InputError, PhonofluError, UnavailableError
 from phonoflu.support.files import file_digest, file_stamp
@@ -50,6 +51,7 @@ class Job:
     out: Path
     recount: bool = False
     recogniser_bytes: int = 0
+    cores: int = 1
 
     @property
     def textgrid(self) -> Path:
@@ -95,7 +97,8 @@ def run_job(job: Job) -> Record:
     import parselmouth
 
     try:
-        return _update(job)
+        with lending(job.cores):
+            return _update(job)
     except DeferredError:
         return Record(outcome=Outcome(DEFERRED))
     except PhonofluError as error:
@@ -150,31 +153,42 @@ def _update(job: Job) -> Record:
 
     def revise(before: bytes | None) -> bytes:
         nonlocal record, accepted
-        output = _whole_grid(job.textgrid, before, earlier.history)
         record, cache = deepcopy(start), read_cache(cache_path)
         accepted = waiting_acceptances(out, recording.id)  # after the TextGrid, since the plug-in writes them before it
         record.history.accepting |= accepted
-        given: dict[str, Any] = {"own": own, "output": output, "columns": recording.columns}
+        output, columns = partial(_whole_grid, job.textgrid, before, earlier.history), recording.columns
         if job.recount:
             reopen = partial(_reopen_to_recount, recording.audio, earlier)
-            grid = recount_recording(job.plan, reopen, record, cache, earlier=earlier, **given)
+            grid = recount_recording(
+                job.plan, reopen, record, cache, earlier=earlier, own=own, output=output(), columns=columns
+            )
         else:
             open_audio = partial(Audio.from_file, recording.audio)
-            given["while_open"] = partial(measure_ahead, out, recording, job.plan.settings, record)
+            while_open = partial(measure_ahead, out, recording, job.plan.settings, record)
             try:
-                grid = analyze_recording(job.plan, open_audio, record, cache, transcript=recording.transcript, **given)
+                grid = analyze_recording(
+                    job.plan,
+                    open_audio,
+                    record,
+                    cache,
+                    own=own,
+                    output=output(),
+                    columns=columns,
+                    transcript=recording.transcript,
+                    while_open=while_open,
+                )
             except DeferredError:
                 write_state(cache_path, cache.unfinished())
                 raise
             record.credit(earlier, cache.steps)
             _ensure_playable(job, record)
-        after = format_textgrid(grid).encode()
+        write_state(cache_path, cache.used)
+        after = encode_textgrid(grid)
         record.output_digest = bytes_digest(after)
         if not job.recount:
             record.key = job.key(record.audio_digest, record.own_textgrid_digest, record.output_digest, transcript)
         if before and bytes_digest(before) != earlier.output_digest:
             back_up(out, job.textgrid, before)
-        write_state(cache_path, cache.used)
         # First the record: a tier that reached the TextGrid without it would later be taken for a correction.
         write_record(out, recording.id, record)
         return after

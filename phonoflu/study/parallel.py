@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import wait
 from typing import TypeVar
 
-from phonoflu.study.workers import BRIEF_WAIT, cpu_cores, start_workers
+from phonoflu.study.workers import BRIEF_WAIT
+from phonoflu.support.cores import cpu_cores, start_workers
 from phonoflu.support.errors import PhonofluError
 
 T = TypeVar("T")

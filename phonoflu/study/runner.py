@@ -39,7 +39,7 @@ REPORT_OUTDATED = "report-outdated"
 
 @dataclass(frozen=True)
 class Execution:
-    """How to run, which never changes a result. With 0 `jobs`, the work is done in this process.
+    """How to run, which never changes a result. With 0 `jobs`, the work is done in this process, on `cores`.
 
     `progress` is told how many recordings are done, of how many that need work, and starts again for those that
     need the recogniser; `say` gets messages for the user.
@@ -50,6 +50,7 @@ class Execution:
     timeout: float | None = None
     progress: Callable[[int, int], None] = lambda done, total: None
     say: Callable[[str], None] = lambda message: None
+    cores: int = 1
 
 
 @dataclass
@@ -257,6 +258,7 @@ def _publish(
 def _execute(jobs: Sequence[Job], execution: Execution) -> Iterator[tuple[Job, Record]]:
     if execution.scheduler:
         return workers.run_on_cluster(jobs, execution.scheduler, execution.timeout)
+    jobs = workers.with_spare_cores(jobs, execution.jobs or execution.cores)
     if execution.jobs:
         return workers.run_locally(jobs, execution.jobs, execution.timeout)
     return workers.run_here(jobs)

@@ -1,12 +1,11 @@
 """Running jobs side by side: in processes of this machine, or on a Dask cluster. A lost worker costs one row."""
 
 import multiprocessing
-import os
-import signal
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from time import monotonic, sleep
+from dataclasses import replace
+from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
 from phonoflu.acoustics import alignment
@@ -14,6 +13,7 @@ from phonoflu.corpus.decoding import read_header
 from phonoflu.pipeline.addon import Pretrained
 from phonoflu.pipeline.record import Record
 from phonoflu.study.job import Job, fail, run_job
+from phonoflu.support.cores import start_workers
 from phonoflu.support.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -25,12 +25,11 @@ RECOGNITION_TIMES = 20
 """With the recogniser, the recording's length counts this many times: the largest Whisper is slower than speech."""
 BRIEF_WAIT = 0.2
 """Seconds to wait for workers at a time: on Windows, Ctrl-C does not end such a wait."""
-WORKER_BYTES = 400e6
+WORKER_BYTES, BYTES_A_SECOND, LENT_CORE_BYTES = 450e6, 15e3, 120e6
+LONG, MOST_CORES = 300, 4
+"""A recording of these seconds gains from several cores, but little from more than so many."""
 _SMALL_FILE = 2_000_000
 _OF_THREAD = threading.local()
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")} | {
-    "VECLIB_MAXIMUM_THREADS": "1"
-}
 
 
 class Cost(NamedTuple):
@@ -45,13 +44,6 @@ class _Running(NamedTuple):
     deadline: float
 
 
-def cpu_cores() -> int:
-    """The cores that this process may use, which in a container or a cluster job are not all of the machine's."""
-    from loky import cpu_count
-
-    return cpu_count()
-
-
 def estimate(job: Job) -> Cost:
     """The recording's length, and the bytes that its analysis will hold. Small files are not worth opening."""
     fixed = WORKER_BYTES + job.recogniser_bytes + alignment.MEMORY * ("words" in job.plan.stages)
@@ -62,10 +54,16 @@ def estimate(job: Job) -> Cost:
         header = read_header(job.recording.audio)
     except (OSError, InputError):
         return Cost(0, fixed)
-    whole = 8 * header.seconds * header.rate * header.channels
     as_recorded = any(plan.settings["audio.as_recorded"] for plan in (job.plan, *job.plan.compared))
-    copies = 6 if as_recorded else 1.2 if header.codec == "mp3" else 0
-    return Cost(header.seconds, fixed + 130e3 * header.seconds + copies * whole)
+    per_second = BYTES_A_SECOND + as_recorded * 6 * 8 * header.rate * header.channels  # Praat holds six copies
+    return Cost(header.seconds, fixed + per_second * header.seconds + LENT_CORE_BYTES * (job.cores - 1))
+
+
+def with_spare_cores(jobs: Sequence[Job], cores: int) -> Sequence[Job]:
+    """With fewer recordings than cores, the long ones get several each."""
+    if (each := min(cores // max(len(jobs), 1), MOST_CORES)) < 2:
+        return jobs
+    return [replace(job, cores=each) if estimate(job).seconds >= LONG and not job.recount else job for job in jobs]
 
 
 def run_here(jobs: Sequence[Job]) -> Iterator[tuple[Job, Record]]:
@@ -125,26 +123,6 @@ def _supervise(
     finally:
         for task in running.values():
             task.worker.shutdown(kill_workers=True)
-
-
-def start_workers(count: int) -> "ProcessPoolExecutor":
-    """Processes of one thread each, which end with this one."""
-    from loky import ProcessPoolExecutor
-
-    return ProcessPoolExecutor(count, initializer=_serve, env=_ONE_THREAD)
-
-
-def _serve() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
-    import psutil
-
-    def watch(parent: psutil.Process) -> None:
-        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, args=(psutil.Process().parent(),), daemon=True).start()
 
 
 def run_on_cluster(jobs: Sequence[Job], address: str, timeout: float | None = None) -> Iterator[tuple[Job, Record]]:

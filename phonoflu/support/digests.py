@@ -2,6 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
+from itertools import islice
+
+_LENGTH = 24
 
 
 def digest(*parts: object) -> str:
@@ -9,5 +13,18 @@ def digest(*parts: object) -> str:
     return bytes_digest(json.dumps(parts, sort_keys=True).encode())
 
 
+def lists_digest(*lists: Iterable[object]) -> str:
+    """The `digest` of these as lists, without holding a whole one."""
+    hashed = hashlib.sha256()
+    for number, items in enumerate(map(iter, lists)):
+        hashed.update(b"], [" if number else b"[[")
+        comma = b""
+        while batch := list(islice(items, 5000)):
+            hashed.update(comma + json.dumps(batch).encode()[1:-1])
+            comma = b", "
+    hashed.update(b"]]")
+    return hashed.hexdigest()[:_LENGTH]
+
+
 def bytes_digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
+    return hashlib.sha256(content).hexdigest()[:_LENGTH]

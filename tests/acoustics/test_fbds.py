@@ -150,7 +150,7 @@ def test_reading_stays_linear_when_the_backward_pass_keeps_returning(monkeypatch
 
     monkeypatch.setattr(fbds_kernel, "_scan", scan)
     size = 60 * RATE
-    fbds_kernel.mark_boundaries.py_func((np.empty(size), 0, 0), (), 160, 320, np.empty(size // 160))
+    fbds_kernel.mark_boundaries.py_func((np.empty(size), 0, 0), (), 160, 320, np.empty(size // 160), np.zeros(3, int))
     assert 2 * size < read <= (fbds_kernel.MAX_REREADING + 3) * size
 
 

@@ -22,6 +22,7 @@ from phonoflu.study import workers
 from phonoflu.study.options import Options
 from phonoflu.study.roster import take_roster
 from phonoflu.study.runner import Execution, run_study
+from phonoflu.support import cores
 from tests.conftest import wait_for
 from tests.study.saboteur import Saboteur
 
@@ -126,7 +127,7 @@ def test_a_disk_that_refuses_gives_one_line_and_loses_nothing(
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, method, refuse)
-        patch.setattr(workers, "cpu_cores", lambda: 0)  # a worker would not share the fault
+        patch.setattr(cores, "cpu_cores", lambda: 0)  # a worker would not share the fault
         patch.setattr(sys, "argv", ["phonoflu", "analyze", str(study.inputs), "-o", str(study.out), *EXACT])
         with pytest.raises(SystemExit, match="1"):
             main()

@@ -36,7 +36,7 @@ def passages(audio: Audio, phrases: Sequence[Interval]) -> Iterator[Passage]:
         places = np.arange(begin, end)
         places += (firsts - joints[:-1])[np.searchsorted(joints, places, "right") - 1]
         is_recorded = (places >= 0) & (places < len(audio.samples))
-        return Passage(audio.samples.take(places, mode="clip") * is_recorded, audio.start + places / RATE)
+        return Passage(audio.samples[places.clip(0, len(audio.samples) - 1)] * is_recorded, audio.start + places / RATE)
 
     begin, total = 0, joints[-1]
     while begin < total:

@@ -66,8 +66,9 @@ lint: .venv/installed-dev ## Check style, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed ## Time phonoflu beside the 2021 scripts' engine calls
+bench: .venv/installed ## Time the analysis beside the 2021 scripts, each command, and large studies
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+	$(if $(ARGS),,$(BIN)/python -m benchmarks.commands)
 	$(if $(ARGS),,$(BIN)/python -m benchmarks.large_folders)
 	$(if $(ARGS),,$(BIN)/python -m benchmarks.checking)
 

@@ -1,9 +1,12 @@
 """What the benchmarks share."""
 
+import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
-from itertools import groupby
+from contextlib import suppress
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +19,9 @@ from phonoflu.pipeline.graph import analyze_audio
 from phonoflu.pipeline.settings import resolve
 
 MANIFESTS = Path(__file__).parents[1] / "corpora_manifests"
+COMMAND = Path(sys.executable).with_name("phonoflu")
+ONE_CORE = {"LOKY_MAX_CPU_COUNT": "1"}
+"""The environment in which phonoflu finds one core."""
 
 
 def corpus(name: str, **columns: str) -> list[Recording]:
@@ -58,13 +64,28 @@ def cpu_seconds(work: Callable[[], object], runs: int = 3) -> float:
     """The fastest of several runs, so that loading and compiling do not count."""
     times = []
     for _ in range(runs):
-        start = time.process_time()
+        start = _cpu_so_far()
         work()
-        times.append(time.process_time() - start)
+        times.append(_cpu_so_far() - start)
     return min(times)
 
 
+def _cpu_so_far() -> float:
+    """Of this process, and of its children that have ended."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
+def run(*call: object) -> None:
+    """Wait also for the processes that outlive their parent, as the plug-in's do, so that their time counts."""
+    process = subprocess.Popen(list(map(str, call)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, process_group=0)
+    printed = process.communicate()[0].decode()
+    assert process.returncode == 0, printed
+    with suppress(ChildProcessError):
+        while True:
+            os.waitpid(-process.pid, 0)
+
+
 def print_markdown(header: list[str], rows: Iterable[Iterable[object]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, row)), "|")
+    for row in chain((header, ["---"] * len(header)), rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)
     print(flush=True)

@@ -1,7 +1,6 @@
 """Speed and memory, as ratios within one run. Name the parts to run; by default, all but `hours`."""
 
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -22,7 +21,6 @@ from benchmarks.common import cpu_seconds, print_markdown
 from benchmarks.material import write_recordings
 from phonoflu.api.demo import DATA
 from phonoflu.pipeline.presets import PRESETS
-from phonoflu.plugin.install import install_plugin
 
 COMMAND = (sys.executable, "-m", "phonoflu")
 CHOSEN = ("--set", "turns.measured=most")  # the material has several voices
@@ -81,39 +79,6 @@ def cores(scratch: Path) -> None:
     print_markdown(["Audio", "1 worker, s", "2 workers, s", "Gain", "Unchanged, of the first run"], rows)
 
 
-def latency(scratch: Path) -> None:
-    """One recording of 10 s through each interface: the median wall time of five runs."""
-    audio = write_recordings(scratch / "one", 1, 10, 48_000) / "0000.wav"
-    make = (
-        "make",
-        "-C",
-        Path(__file__).parents[1],
-        "measures",
-        f"PHONOFLU={Path(sys.executable).with_name('phonoflu')}",
-    )
-
-    def in_python() -> float:
-        start = time.perf_counter()
-        phonoflu.analyze(audio, fresh(scratch))
-        return time.perf_counter() - start
-
-    ways: dict[str, Callable[[], float]] = {
-        "`phonoflu --help`": partial(wall_seconds, *COMMAND, "--help"),
-        "`phonoflu analyze`": lambda: wall_seconds(*COMMAND, "analyze", audio, *CHOSEN, "-o", fresh(scratch)),
-        "`phonoflu.analyze`, after its first call": in_python,
-    }
-    if shutil.which("make"):
-        ways["`make measures`"] = lambda: wall_seconds(
-            *make, f"INPUT={audio}", f"OUT={fresh(scratch)}", f"ARGS={' '.join(CHOSEN)}"
-        )
-    if shutil.which("praat"):
-        button = install_plugin(scratch).folders[0] / "scripts" / "analyse_now.praat"
-        (scratch / "press.praat").write_text(f'Read from file: "{audio}"\nrunScript: "{button}"\n', encoding="utf-8")
-        ways["the plug-in, with Praat's start"] = partial(wall_seconds, "praat", "--run", scratch / "press.praat")
-    medians = {name: statistics.median(way() for _ in range(5)) for name, way in ways.items()}
-    print_markdown(["One 10 s recording", "Seconds"], ([name, f"{value:.2f}"] for name, value in medians.items()))
-
-
 def memory(scratch: Path, cases: tuple[tuple[int, int, str], ...] = ((1, 2, "default"),)) -> None:
     """The most that any one process holds while it analyses hours of audio at 48 kHz."""
     rows = []
@@ -134,7 +99,7 @@ def memory(scratch: Path, cases: tuple[tuple[int, int, str], ...] = ((1, 2, "def
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    **{part.__name__: part for part in (cpu, voices, cores, latency, memory)},
+    **{part.__name__: part for part in (cpu, voices, cores, memory)},
     "hours": partial(memory, cases=((1, 1, "default"), (10, 1, "default"), (1, 1, "dejong2021"))),
 }
 

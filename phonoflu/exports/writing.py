@@ -92,11 +92,13 @@ def _elan(analysed: Analysed) -> _Part:
 
 
 def _events(analysed: Analysed) -> _Part:
+    def lines(*, acoustics: bool) -> str:
+        return format_table(events.event_rows(analysed, acoustics=acoustics), events.COLUMNS).partition("\n")[2]
+
     try:
-        rows, problem = list(events.event_rows(analysed)), ""
+        return _Part(lines=lines(acoustics=True))
     except InputError as error:
-        rows, problem = list(events.event_rows(analysed, acoustics=False)), f"No F0 or formants. {error}"
-    return _Part(lines=format_table(rows, events.COLUMNS).partition("\n")[2], problem=problem)
+        return _Part(lines=lines(acoustics=False), problem=f"No F0 or formants. {error}")
 
 
 _FORMATS = {

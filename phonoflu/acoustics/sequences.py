@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from phonoflu.support.blocks import blockwise
 
@@ -12,11 +11,12 @@ from phonoflu.support.blocks import blockwise
 def windows(values: np.ndarray, size: int) -> np.ndarray:
     """A view of the `size` values around each one, along a new last axis. The ends are mirrored."""
     before, after = size // 2, (size - 1) // 2
-    if len(values) > before:  # for the few frames of a phrase, NumPy's padding takes longer than all else
+    if len(values) > before:  # for the few frames of a phrase, NumPy's own helpers take longer than all else
         padded = np.concatenate([values[:before][::-1], values, values[::-1][:after]])
     else:
         padded = np.pad(values, [(before, after)] + [(0, 0)] * (values.ndim - 1), mode="symmetric")
-    return sliding_window_view(padded, size, axis=0)
+    padded.flags.writeable = False
+    return np.ndarray((*values.shape, size), padded.dtype, padded, strides=(*padded.strides, padded.strides[0]))
 
 
 def running_median(values: np.ndarray, size: int) -> np.ndarray:
@@ -26,7 +26,7 @@ def running_median(values: np.ndarray, size: int) -> np.ndarray:
 
 def true_runs(flags: np.ndarray) -> np.ndarray:
     """A row (first index, end index) for each run of true values."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+    return np.flatnonzero(np.diff(np.concatenate([[False], flags, [False]]))).reshape(-1, 2)
 
 
 def valleys(values: np.ndarray, depth: float) -> Iterator[int]:

@@ -10,7 +10,7 @@ import numpy as np
 from phonoflu.acoustics.audio import Audio
 from phonoflu.acoustics.vowels import vowel_acoustics
 from phonoflu.annotation.tiers import Interval, IntervalTier, Tier
-from phonoflu.corpus.decoding import read_header
+from phonoflu.corpus.decoding import survey
 from phonoflu.corpus.recordings import Recording
 from phonoflu.pipeline.analysis import audio_options
 from phonoflu.pipeline.record import Record
@@ -65,7 +65,7 @@ def measure_ahead(
         return
     kept = Measurements(out, recording.id, record.audio_digest, settings, heard or record.turns)
     with suppress(InputError):  # the export will say so
-        if not read_header(recording.audio).codec.startswith(("pcm_", "flac")):
+        if not survey(recording.audio).header.codec.startswith(("pcm_", "flac")):
             kept.get(
                 vowel_acoustics, lambda: Audio.from_samples(audio.samples, turns=heard) if heard else audio, filled
             )

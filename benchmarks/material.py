@@ -5,6 +5,7 @@ import wave
 from functools import cache
 from pathlib import Path
 
+import av
 import numpy as np
 import soxr
 
@@ -36,3 +37,15 @@ def write_recordings(folder: Path, count: int, seconds: int, rate: int = RATE, c
                 file.writeframesraw((piece * 25_000).clip(-32768, 32767).astype(np.int16).repeat(channels).tobytes())
                 at += PIECE * RATE
     return folder
+
+
+def write_mp3(folder: Path, hours: int) -> None:
+    """One file in stereo at 48 kHz: the frames of 20 minutes of the speech, again and again."""
+    samples, encoder = np.resize(speech(), 1200 * RATE), av.CodecContext.create("libmp3lame", "w")
+    encoder.sample_rate, encoder.layout, encoder.format, encoder.bit_rate = 48_000, "stereo", "fltp", 128_000
+    sound = av.AudioFrame.from_ndarray(np.tile(0.75 * soxr.resample(samples, RATE, 48_000), (2, 1)), "fltp", "stereo")
+    sound.sample_rate = 48_000
+    frames = b"".join(map(bytes, [*encoder.encode(sound), *encoder.encode(None)]))
+    folder.mkdir(parents=True)
+    with (folder / "0000.mp3").open("wb") as file:
+        file.writelines([frames] * 3 * hours)

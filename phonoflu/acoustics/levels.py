@@ -19,6 +19,7 @@ from phonoflu.acoustics.bands import (
 )
 from phonoflu.acoustics.sequences import running_median, true_runs, windows
 from phonoflu.annotation.tiers import Interval
+from phonoflu.support.blocks import by_part
 
 HELD_FRAMES = 7
 """A level counts if it lasts for half as many frames, which that of a click does not."""
@@ -85,5 +86,10 @@ def local_level(values: np.ndarray, counts: np.ndarray | bool = True) -> np.ndar
     is_peak = (held == windows(held, PEAK_FRAMES).max(axis=1)) & (np.diff(held, prepend=0) > 0)
     if not is_peak.any():
         return np.zeros_like(values)
-    levels = np.sort(windows(held[is_peak], NEIGHBOURS), axis=1)[:, -RANK]
-    return np.exp(np.interp(np.arange(len(values)), np.flatnonzero(is_peak), np.log(levels))).astype(values.dtype)
+    peaks = np.flatnonzero(is_peak).astype(float)
+    levels = np.log(np.sort(windows(held[is_peak], NEIGHBOURS), axis=1)[:, -RANK]).astype(float)
+
+    def between(rows: slice) -> np.ndarray:
+        return np.exp(np.interp(np.arange(rows.start, rows.stop), peaks, levels)).astype(values.dtype)
+
+    return by_part(between, len(values))

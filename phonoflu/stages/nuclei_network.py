@@ -14,6 +14,7 @@ from phonoflu.acoustics.vowel_network import Probabilities, frame_probabilities
 from phonoflu.annotation.spans import containing, within
 from phonoflu.annotation.tiers import IntervalTier, PointTier, numbered_points
 from phonoflu.stages.ranges import Range
+from phonoflu.support.blocks import blockwise
 
 SMOOTHING = np.array([1, 3, 4, 3, 1]) / 12
 """Weights over 50 ms, which keep a flicker in a long vowel from splitting it."""
@@ -64,7 +65,7 @@ def find_nuclei(
 
 def _nucleus_frames(heard: Probabilities, power: np.ndarray, threshold: float, dip: float) -> Iterator[int]:
     """Vowels that run together make one peak with several syllables; a consonant's release makes one with none."""
-    vowel = np.minimum(windows(heard.vowel, len(SMOOTHING)) @ SMOOTHING, CEILING)
+    vowel = blockwise(_smoothed, heard.vowel, len(SMOOTHING))
     vowel[[0, -1]] = 0
     is_speech = heard.speech > SPEECH
     shares = None if heard.syllables is None else heard.syllables * is_speech
@@ -81,6 +82,10 @@ def _nucleus_frames(heard: Probabilities, power: np.ndarray, threshold: float, d
         elif count and shares is not None:
             so_far = shares[first:end].cumsum()
             yield from first + np.searchsorted(so_far, (np.arange(count) + 0.5) / count * so_far[-1])
+
+
+def _smoothed(vowel: np.ndarray) -> np.ndarray:
+    return np.minimum(windows(vowel, len(SMOOTHING)) @ SMOOTHING, CEILING)
 
 
 def _syllable_count(hill: np.ndarray, first: int, shares: np.ndarray, is_speech: np.ndarray, threshold: float) -> int:

@@ -73,7 +73,7 @@ def _softest_speech(audio: Audio, parts: Sequence[Interval], is_vowel: np.ndarra
     A voice's level is that of its vowels, so no other sound can be the loudest voice.
     """
     power = recording_levels(audio).power
-    by_voice, frames = defaultdict(list), np.arange(len(power))
+    by_voice, frames = defaultdict(list), np.arange(len(power), dtype=np.int32)
     for part in parts:
         by_voice[part.label].append(frames[frames_of(audio, part)])
     level, lowest = np.zeros((2, len(power)), np.float32)

@@ -26,12 +26,13 @@ class _Paged(np.ndarray):
 
     def __getitem__(self, index: Any) -> Any:
         part = super().__getitem__(index)
-        _Paged.read += max(part.nbytes, _MAPPED_AT_ONCE)
+        spanned = len(part) * abs(part.strides[0]) if part.ndim else 0  # a column lies on all the pages of its rows
+        _Paged.read += max(spanned, _MAPPED_AT_ONCE)
         if _Paged.read > IN_MEMORY:
             _Paged.read = 0
             for pages in list(self.maps) if hasattr(mmap, "MADV_DONTNEED") else ():  # Windows takes them when it must
                 pages.madvise(mmap.MADV_DONTNEED)
-        return np.asarray(part) if isinstance(part, _Paged) and part.nbytes <= IN_MEMORY else part
+        return np.asarray(part) if part.ndim and spanned <= IN_MEMORY else part
 
 
 def collected(blocks: Iterable[np.ndarray]) -> np.ndarray:

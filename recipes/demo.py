@@ -4,9 +4,11 @@ Each run of words and each filled pause is synthesised alone, trimmed, and laid 
 say where each was put. It needs espeak-ng, and downloads three Piper voices.
 """
 
+import io
 from dataclasses import dataclass
 from pathlib import Path
 
+import av
 import numpy as np
 import soundfile
 import soxr
@@ -110,7 +112,19 @@ def save(
     mixed = speech + noise / noise.std() * speech[speech != 0].std() * 10 ** (NOISE_DB / 20)
     coding = {"format": "OGG", "subtype": "OPUS", "compression_level": compression} if path.suffix == ".opus" else {}
     soundfile.write(path, 0.7 * mixed / np.abs(mixed).max(), RATE, **coding)
+    if coding:
+        renumber(path)
     write_textgrid(Grid(0, len(mixed) / RATE, tiers), path.with_suffix(".TextGrid"))
+
+
+def renumber(path: Path) -> None:
+    """Give an Ogg file a fixed serial number. A random one may hold a tab, and then Praat takes it for a table."""
+    fixed = {"fflags": "+bitexact"}
+    with av.open(io.BytesIO(path.read_bytes()), "r") as source, av.open(path, "w", options=fixed) as copy:
+        stream = copy.add_stream_from_template(source.streams.audio[0])
+        for packet in (packet for packet in source.demux() if packet.size):
+            packet.stream = stream
+            copy.mux(packet)
 
 
 def main() -> None:

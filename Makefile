@@ -6,7 +6,7 @@ PHONOFLU ?= $(BIN)/phonoflu
 # With a PHONOFLU of your own, no environment is made here.
 SETUP := $(if $(filter file,$(origin PHONOFLU)),.venv/installed)
 STAGES := noises turns phrases nuclei syllables filled_pauses segments pseudo_syllables
-FIGURES := fbds agreement pauses levels voices noises nuclei fillers doubts regressions severity scorer wu_hu mistakes recognition alignment verbatim repairs clauses
+FIGURES := fbds agreement pauses levels voices noises nuclei fillers doubts regressions severity scorer wu_hu mistakes recognition alignment verbatim repairs clauses processors
 
 # These reach the shell through the environment, so that spaces, quotes and $ in them stay text.
 override INPUT := $(value INPUT)

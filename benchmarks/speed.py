@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 import phonoflu
 from benchmarks.baseline import baseline_seconds
-from benchmarks.common import COMMAND, cpu_seconds, print_markdown, run
+from benchmarks.common import COMMAND, cpu_seconds, held_to_avx2, print_markdown, run
 from benchmarks.material import write_mp3, write_recordings
 from phonoflu.api.demo import DATA
 from phonoflu.pipeline.presets import PRESETS
@@ -66,11 +66,8 @@ def cpu(scratch: Path, rates: tuple[int, ...] = (48_000, 16_000), presets: tuple
 
 
 def avx2(scratch: Path) -> None:
-    """`cpu` at 48 kHz as on a processor without AVX-512. Needs a C compiler, and Linux that can trap CPUID."""
-    library = scratch / "avx2.so"
-    run("cc", "-O2", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("avx2.c"))
-    held = os.environ | {"LD_PRELOAD": str(library), "NUMBA_CACHE_DIR": str(scratch)}
-    subprocess.run([sys.executable, "-m", "benchmarks.speed", "brief"], env=held, check=True)
+    """`cpu` at 48 kHz as on a processor without AVX-512."""
+    subprocess.run([sys.executable, "-m", "benchmarks.speed", "brief"], env=held_to_avx2(scratch), check=True)
 
 
 def python(scratch: Path) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from phonoflu.acoustics.audio import Audio, per_recording
 from phonoflu.acoustics.encoder import encoder_frames
-from phonoflu.networks.convolutions import Layer, run_blocks
+from phonoflu.networks.convolutions import Layer, run_blocks, softmax
 from phonoflu.networks.encoder import FRAME, WHISPER_TINY, Block
 from phonoflu.networks.heads import CLIP, stretches
 from phonoflu.networks.model_file import load_model, once_per_file
@@ -62,6 +62,5 @@ def _blocks(audio: Audio, model: str, encoder_folder: str) -> Iterator[tuple[int
         standard = (np.clip((piece - arrays["mean"]) / arrays["scale"], -CLIP, CLIP) for piece in pieces)
         for scores in run_blocks(layers, standard):
             scores = scores.reshape(-1, CLASSES)
-            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-            yield at, (odds / odds.sum(axis=1, keepdims=True)).astype(np.float16)
+            yield at, softmax(scores).astype(np.float16)
             at += len(scores)

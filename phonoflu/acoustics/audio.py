@@ -77,6 +77,10 @@ class Audio:
         """The share of the file's samples that reach full scale."""
         return self._clipped / self._count
 
+    def places(self, start: float, end: float) -> slice:
+        """Those of the `samples` between two times."""
+        return slice(*(min(max(round((time - self.start) * RATE), 0), len(self.samples)) for time in (start, end)))
+
     @functools.cached_property
     def samples(self) -> np.ndarray:
         return self._keep_turns(self._mix(stream_array(self.sound.values, self._rate).blocks), RATE, centre=True)

@@ -14,7 +14,7 @@ from phonoflu.acoustics.audio import RATE, Audio, per_recording
 from phonoflu.acoustics.tracks import Track
 from phonoflu.annotation.spans import within
 from phonoflu.annotation.tiers import Interval
-from phonoflu.support.blocks import collected, parts
+from phonoflu.support.blocks import collected, padded, parts
 from phonoflu.support.cores import in_processes
 
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ def _blocks(audio: Audio, rate: int, step: float, window: float) -> Iterator[_Bl
         # The odd sample spares Praat a tie between two samples.
         length = (frames.stop - frames.start - 0.5) * step + window + 1 / RATE
         lead = round((start - spare) * RATE)
-        samples = _padded(audio.samples, lead, lead + round((length + 2 * spare) * RATE))
+        samples = padded(audio.samples, lead, lead + round((length + 2 * spare) * RATE))
         yield _Block(samples, Interval(audio.start + start, audio.start + start + length), spare, rate)
 
 
@@ -145,8 +145,3 @@ def _block_formants(count: int, task: tuple[_Block, list[Interval]]) -> np.ndarr
     block, spans = task
     tracks = sound_formants(block.sound(), block.rate / 2, count, FORMANT_STEP, spans)
     return np.column_stack([track.values for track in tracks])
-
-
-def _padded(samples: np.ndarray, first: int, last: int) -> np.ndarray:
-    inside = samples[max(first, 0) : last]
-    return np.pad(inside, (max(-first, 0), last - max(first, 0) - len(inside)))

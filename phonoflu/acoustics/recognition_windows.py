@@ -53,7 +53,8 @@ class Window:
     def samples(self) -> np.ndarray:
         samples = np.zeros(round(self.duration * RATE) + 1, np.float32)
         for phrase, place in zip(self.phrases, self.places, strict=True):
-            first, last = _span(self.audio, phrase.start - MARGIN, phrase.end + MARGIN)
+            around = self.audio.places(phrase.start - MARGIN, phrase.end + MARGIN)
+            first, last = around.start, around.stop
             at = max(first + round((self.audio.start + place.start - phrase.start) * RATE), 0)
             piece = samples[at : at + last - first]
             fade = np.minimum(np.arange(len(piece)), np.arange(len(piece))[::-1]).clip(0, len(_FADE) - 1)
@@ -87,7 +88,7 @@ def windows(
     """All of `speech` but for digital silence."""
     phrases: list[Interval] = []
     for phrase in within(speech, Interval(audio.start, audio.end)):
-        sound = audio.samples[slice(*_span(audio, phrase.start, phrase.end))]
+        sound = audio.samples[audio.places(phrase.start, phrase.end)]
         if len(sound) and np.ptp(sound):
             phrases += _short_enough(audio, phrase, longest - 2 * MARGIN)
     return (Window(audio, batch, fillers) for batch in batches(phrases, longest))
@@ -122,13 +123,9 @@ def _places(phrases: Sequence[Interval]) -> list[Interval]:
 def _short_enough(audio: Audio, phrase: Interval, longest: float) -> Iterator[Interval]:
     """A phrase that no window can hold is cut where it is softest."""
     while phrase.duration > longest:
-        first, last = _span(audio, phrase.start + longest / 2, phrase.start + longest)
-        energy = np.cumsum(np.square(audio.samples[first:last], dtype=float))
-        cut = audio.start + (first + int(np.argmin(energy[_QUIET:] - energy[:-_QUIET])) + _QUIET / 2) / RATE
+        later = audio.places(phrase.start + longest / 2, phrase.start + longest)
+        energy = np.cumsum(np.square(audio.samples[later], dtype=float))
+        cut = audio.start + (later.start + int(np.argmin(energy[_QUIET:] - energy[:-_QUIET])) + _QUIET / 2) / RATE
         yield phrase._replace(end=cut)
         phrase = phrase._replace(start=cut)
     yield phrase
-
-
-def _span(audio: Audio, start: float, end: float) -> tuple[int, int]:
-    return max(round((start - audio.start) * RATE), 0), min(round((end - audio.start) * RATE), len(audio.samples))

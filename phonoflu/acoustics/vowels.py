@@ -22,10 +22,9 @@ def vowel_acoustics(audio: Audio, tier: IntervalTier) -> dict[str, np.ndarray]:
 
     spans, sounds, f0 = tier.labelled, [], []
     for start, end, _ in spans:
-        first, last = (max(0, round((time - audio.start) * RATE)) for time in (start - CONTEXT, end + CONTEXT))
-        part = audio.samples[first:last]
+        part = audio.samples[(places := audio.places(start - CONTEXT, end + CONTEXT))]
         part = np.pad(part, (0, max(0, round(2 * CONTEXT * RATE) - len(part))))
-        sounds.append(parselmouth.Sound(part, RATE, audio.start + first / RATE))
+        sounds.append(parselmouth.Sound(part, RATE, audio.start + places.start / RATE))
         pitch = sounds[-1].to_pitch_ac(0.01, PITCH_RANGE[0], pitch_ceiling=PITCH_RANGE[1])
         hertz, times = pitch.selected_array["frequency"], pitch.xs()
         voiced = hertz[(hertz > 0) & (start <= times) & (times <= end)]

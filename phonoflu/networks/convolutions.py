@@ -65,6 +65,12 @@ def logistic(log_odds: np.ndarray) -> np.ndarray:
     return np.exp(-np.logaddexp(0, -log_odds))
 
 
+def softmax(log_odds: np.ndarray) -> np.ndarray:
+    """Of frames x classes."""
+    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
 class _RunningLayer:
     def __init__(self, layer: Layer) -> None:
         self.layer, self.reach = layer, layer.reach

@@ -14,6 +14,7 @@ import numpy as np
 from phonoflu.networks.downloads import Checkpoint, cached_conversion
 from phonoflu.networks.encoder_input import MEL_HOP, MEL_WINDOW, RATE, log_mel, sounding_stretches, speech_gain
 from phonoflu.networks.runtime import open_session
+from phonoflu.support.blocks import padded
 from phonoflu.support.cores import in_threads
 
 if TYPE_CHECKING:
@@ -136,5 +137,4 @@ def _window(samples: np.ndarray, first: int, last: int, gain: float) -> np.ndarr
     """The samples whose spectrogram centres the encoder's frames `first` to `last` on their own 20 ms."""
     begin = first * HOP + (HOP - MEL_WINDOW) // 2
     end = begin + (last - first) * HOP + MEL_WINDOW - MEL_HOP
-    inside = np.clip(samples[max(begin, 0) : end] * np.float32(gain), -1, 1)  # only clicks reach the limit
-    return np.pad(inside, (max(-begin, 0), max(end - len(samples), 0)))
+    return np.clip(padded(samples, begin, end) * np.float32(gain), -1, 1)  # only clicks reach the limit

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from phonoflu.networks.convolutions import Layer, Stream
+from phonoflu.networks.convolutions import Layer, Stream, softmax
 from phonoflu.networks.encoder import WHISPER_TINY, Block
 from phonoflu.networks.model_file import ModelFile, load_model, once_per_file, save_model
 from phonoflu.support.blocks import collected
@@ -99,7 +99,7 @@ def probabilities(heads: Sequence[Head], pieces: Iterable[np.ndarray]) -> list[n
             standard = piece - head["mean"]
             standard /= head["scale"]
             log_odds = stream.feed(standard.clip(-CLIP, CLIP, out=standard), last=piece is end).mean(axis=0)
-            kept.append(_softmax(np.insert(log_odds, 0, 0, axis=1)))
+            kept.append(softmax(np.insert(log_odds, 0, 0, axis=1)))
     return [collected(kept) for kept in outputs]
 
 
@@ -111,8 +111,3 @@ def _layers(head: Head) -> list[Layer]:
         *(Layer(*weights, dilation, rectify="input", residual=True) for dilation, weights in mixing.items()),
         Layer.dense(head["decide.weight"], head["decide.bias"], "input"),
     ]
-
-
-def _softmax(log_odds: np.ndarray) -> np.ndarray:
-    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from phonoflu.support.errors import UsageError, unknown
-from phonoflu.support.files import write_file
+from phonoflu.support.files import file_stamp, write_file
 
 FORMAT = 1
 SUFFIX = ".model"
@@ -57,8 +57,7 @@ def once_per_file(load: Callable[[str], T]) -> Callable[[str | Path], T]:
 
     def current(name: str | Path) -> T:
         path = locate_model(name)
-        status = path.stat()
-        return loaded(str(path), (status.st_ino, status.st_size, status.st_mtime_ns))
+        return loaded(str(path), file_stamp(path))
 
     return current
 

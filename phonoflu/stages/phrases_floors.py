@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from phonoflu.annotation.spans import gaps, within
+from phonoflu.annotation.spans import within, without
 from phonoflu.annotation.tiers import Interval, IntervalTier, fold
 
 SLOPPY = 0.2
@@ -19,10 +19,10 @@ def floors(
     """
     spoken = [turn._replace(label=fold(turn.label)) for turn in turns.labelled] if turns else []
     changes = [(left, right) for left, right in pairwise(spoken) if left.label != right.label]
-    silences = _rest(whole, sounds)
+    silences = without([whole], sounds)
     cuts = [min(max(_change_time(left, right, silences), whole.start), whole.end) for left, right in changes]
     voices = [left.label for left, _ in changes] + [spoken[-1].label if spoken else ""]
-    quiet = _rest(whole, noises.labelled if noises else [])
+    quiet = without([whole], noises.labelled if noises else [])
     return [
         part._replace(label=voice)
         for (start, end), voice in zip(pairwise([whole.start, *cuts, whole.end]), voices, strict=True)
@@ -36,7 +36,3 @@ def _change_time(left: Interval, right: Interval, silences: Sequence[Interval]) 
     near = Interval(left.end - min(SLOPPY, left.duration / 2), right.start + min(SLOPPY, right.duration / 2))
     best = max(within(silences, near), key=between.overlap, default=between)
     return (best.start + best.end) / 2
-
-
-def _rest(whole: Interval, taken: Sequence[Interval]) -> list[Interval]:
-    return gaps([Interval(whole.start, whole.start), *within(taken, whole), Interval(whole.end, whole.end)])

@@ -51,6 +51,12 @@ def collected(blocks: Iterable[np.ndarray]) -> np.ndarray:
     return np.frombuffer(pages, block.dtype).reshape(-1, *block.shape[1:]).view(_Paged)
 
 
+def padded(samples: np.ndarray, first: int, end: int) -> np.ndarray:
+    """`samples[first:end]`, with zeros for what lies beyond either end."""
+    inside = samples[max(first, 0) : end]
+    return np.pad(inside, (max(-first, 0), end - max(first, 0) - len(inside)))
+
+
 def parts(length: int, size: int = ROWS) -> Iterator[slice]:
     """Slices that cover a length; an empty one for 0."""
     return (slice(at, min(at + size, length)) for at in range(0, max(length, 1), size))

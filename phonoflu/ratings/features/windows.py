@@ -78,8 +78,8 @@ def pieces(audio: Audio, tiers: Mapping[str, Tier], cutting: Cutting) -> Iterato
 
 
 def _cut_audio(audio: Audio, span: Interval, speed: float) -> Audio:
-    first, last = (round((time - audio.start) * RATE) for time in span[:2])
-    return Audio.from_samples(audio.samples[first:last], RATE * speed, turns=_moved(audio.turns, span, speed))
+    samples = audio.samples[audio.places(span.start, span.end)]
+    return Audio.from_samples(samples, RATE * speed, turns=_moved(audio.turns, span, speed))
 
 
 def _cut_tier(tier: Tier, span: Interval, speed: float) -> Tier:

@@ -16,8 +16,7 @@ MFCCS, FRAME, HOP = 13, 640, 320
 
 def cut_word(audio: Audio, span: Interval) -> np.ndarray | None:
     """The word in `span`, from its onset and at unit power. None if that is silent, too short or too long."""
-    first, last = (max(round((time - audio.start) * RATE), 0) for time in (span.start, span.end))
-    samples = audio.samples[first:last]
+    samples = audio.samples[audio.places(span.start, span.end)]
     if len(samples) < SHORTEST * RATE:
         return None
     word = trim(samples, ONSET_DB)

@@ -26,7 +26,8 @@ class _Paged(np.ndarray):
 
     def __getitem__(self, index: Any) -> Any:
         part = super().__getitem__(index)
-        spanned = len(part) * abs(part.strides[0]) if part.ndim else 0  # a column lies on all the pages of its rows
+        # A column lies on all the pages of its rows.
+        spanned = max(len(part) * abs(part.strides[0]), part.nbytes) if part.ndim else 0
         _Paged.read += max(spanned, _MAPPED_AT_ONCE)
         if _Paged.read > IN_MEMORY:
             _Paged.read = 0

@@ -2,6 +2,7 @@
 
 import mmap
 import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, ClassVar
@@ -22,6 +23,7 @@ class _Paged(np.ndarray):
     """A mapped file whose pages are given back as it is read by index. Any other use of the whole maps it all."""
 
     maps: ClassVar[WeakSet[mmap.mmap]] = WeakSet()
+    lock = threading.Lock()
     read = 0
 
     def __getitem__(self, index: Any) -> Any:
@@ -29,10 +31,11 @@ class _Paged(np.ndarray):
         # A column lies on all the pages of its rows.
         spanned = max(len(part) * abs(part.strides[0]), part.nbytes) if part.ndim else 0
         _Paged.read += max(spanned, _MAPPED_AT_ONCE)
-        if _Paged.read > IN_MEMORY:
-            _Paged.read = 0
-            for pages in list(self.maps) if hasattr(mmap, "MADV_DONTNEED") else ():  # Windows takes them when it must
-                pages.madvise(mmap.MADV_DONTNEED)
+        if _Paged.read > IN_MEMORY and hasattr(mmap, "MADV_DONTNEED"):  # Windows takes the pages when it must
+            with self.lock:
+                _Paged.read = 0
+                for pages in self.maps:
+                    pages.madvise(mmap.MADV_DONTNEED)
         return np.asarray(part) if part.ndim and spanned <= IN_MEMORY else part
 
 
@@ -48,7 +51,9 @@ def collected(blocks: Iterable[np.ndarray]) -> np.ndarray:
     with temporary_space(), tempfile.TemporaryFile() as file:
         file.writelines(np.ascontiguousarray(each).data for each in chain(held, blocks))
         file.flush()
-        _Paged.maps.add(pages := mmap.mmap(file.fileno(), 0))
+        pages = mmap.mmap(file.fileno(), 0)
+    with _Paged.lock:
+        _Paged.maps.add(pages)
     return np.frombuffer(pages, block.dtype).reshape(-1, *block.shape[1:]).view(_Paged)
 
 

@@ -22,8 +22,10 @@ from phonoflu.support.digests import digest
 from phonoflu.support.errors import InputError
 from phonoflu.support.files import write_file
 
-FORMAT = 2
+FORMAT = 3
 FOLDER = f"{RECORDS_FOLDER}/report"
+WAITING = "-waiting"
+"""Ends the name if the measures have yet to follow an edit, so that no TextGrid is read twice to find that out."""
 INLINE_RECORDINGS, INLINE_BYTES = 200, 3_000_000
 """A small study's details also go into the page, which can then be sent on its own."""
 
@@ -31,23 +33,27 @@ INLINE_RECORDINGS, INLINE_BYTES = 200, 3_000_000
 @without_collecting()
 def update_details(out: Path, results: Sequence[Result], jobs: int | None) -> list[str | None]:
     """Write the files that are missing and delete those that are stale. Returns each recording's name, if any."""
-    names = list(map(_name, results))
-    present = {path.stem for path in (out / FOLDER).glob("*.js")}
-    missing = {name: result for result, name in zip(results, names, strict=True) if name and name not in present}
-    list(parallel_map(partial(_write, out / FOLDER), [*missing.items()], jobs, min_per_worker=500))
+    keys, present = list(map(_key, results)), {path.stem for path in (out / FOLDER).glob("*.js")}
+    known = {name.removesuffix(WAITING): name for name in present}
+    missing = {key: result for result, key in zip(results, keys, strict=True) if key and key not in known}
+    written = parallel_map(partial(_write, out / FOLDER), [*missing.items()], jobs, min_per_worker=500)
+    known.update(zip(missing, written, strict=True))
+    names = [key and known[key] for key in keys]
     for name in present.difference(names):
         (out / FOLDER / f"{name}.js").unlink(missing_ok=True)
     return names
 
 
-def _name(result: Result) -> str | None:
+def _key(result: Result) -> str | None:
     try:
         file = result.textgrid.stat()
     except OSError:
         return None
     scores = [[candidate.score for candidate in found] for found in result.candidates.values()]
     outcome = result.roles, result.checked, result.measures, result.heard, result.turns, result.is_guess
-    return digest(FORMAT, result.id, file.st_mtime_ns, file.st_size, result.overview, outcome, scores)
+    return digest(
+        FORMAT, result.id, file.st_mtime_ns, file.st_size, result.overview, outcome, scores, result.tiers_digest
+    )
 
 
 def inlined(out: Path, names: Sequence[str | None]) -> dict[str, Any]:
@@ -64,10 +70,12 @@ def inlined(out: Path, names: Sequence[str | None]) -> dict[str, Any]:
     return found
 
 
-def _write(folder: Path, named: tuple[str, Result]) -> None:
-    name, result = named
+def _write(folder: Path, keyed: tuple[str, Result]) -> str:
+    key, result = keyed
+    name = key + WAITING * result.is_waiting()
     content = json.dumps(_detail(result), separators=(",", ":"), check_circular=False)
     write_file(folder / f"{name}.js", f'phonofluDetail("{name}",\n{content}\n);\n')
+    return name
 
 
 def _detail(result: Result) -> dict[str, Any]:

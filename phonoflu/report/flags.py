@@ -1,6 +1,6 @@
 """Which recordings need a look, and why."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from phonoflu.report.outliers import explain_outliers
 from phonoflu.study.result import Result
@@ -17,9 +17,11 @@ _STATUS = {
 }
 
 
-def find_flags(results: Sequence[Result], strays: Mapping[str, str]) -> list[list[tuple[str, str]]]:
-    """For each recording, pairs of a kind of trouble and a sentence about it."""
-    flags = [list(_own_flags(result)) for result in results]
+def find_flags(
+    results: Sequence[Result], strays: Mapping[str, str], waiting: Container[str] = ()
+) -> list[list[tuple[str, str]]]:
+    """For each recording, pairs of a kind of trouble and a sentence about it. `waiting` has the ids with new edits."""
+    flags = [list(_own_flags(result, is_waiting=result.id in waiting)) for result in results]
     places = {result.id: at for at, result in enumerate(results)}
     for name, owner in strays.items():
         if owner in places:
@@ -29,8 +31,8 @@ def find_flags(results: Sequence[Result], strays: Mapping[str, str]) -> list[lis
     return flags
 
 
-def _own_flags(result: Result) -> Iterator[tuple[str, str]]:
-    if result.is_waiting():
+def _own_flags(result: Result, *, is_waiting: bool) -> Iterator[tuple[str, str]]:
+    if is_waiting:
         yield "Waiting for analyze", "Its tiers have been edited. The measures are from before: run phonoflu analyze."
     if result.status in _STATUS:
         kind, sentence = _STATUS[result.status]

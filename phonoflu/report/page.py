@@ -57,7 +57,8 @@ def write_report(out: str | Path, *, jobs: int | None = 1, results: Sequence[Res
 def write_page(folder: OutputFolder, results: Sequence[Result], names: Sequence[str | None]) -> Path:
     """The page alone. `names` are those of the recordings' details."""
     strays = find_strays(folder.path, folder.recordings())
-    flags, links = find_flags(results, strays), audio_sources(folder.path, results)
+    waiting = {one.id for one, name in zip(results, names, strict=True) if name and name.endswith(details.WAITING)}
+    flags, links = find_flags(results, strays, waiting), audio_sources(folder.path, results)
     places = doubtful_places(results)
     store_places(folder.path, places)
     data = {

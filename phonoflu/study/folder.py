@@ -125,7 +125,8 @@ class OutputFolder:
             outcome.is_guess,
             self.path,
             self.settings,
-            (record.output_digest, record.measured),
+            record.output_digest,
+            record.measured,
             is_chosen=bool(record.history.voice or cell_of(recording.columns)) and not outcome.is_guess,
             lacks_words=bool(outcome.wording and outcome.wording.unrecognised),
         )

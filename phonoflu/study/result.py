@@ -29,6 +29,7 @@ class Result:
     `partly_checked` has, by stage, the parts of the analysed stretch in which a checked tier is automatic.
     `heard` has the measured voice's parts of a recording with several; with `is_guess`, nobody has chosen that voice,
     and with `is_chosen`, a person has. With `lacks_words`, speech that its transcript lacks could not be recognised.
+    `file_digest` is that of the TextGrid as the last run wrote it, and `tiers_digest` of the tiers that it measured.
     """
 
     id: str
@@ -51,7 +52,8 @@ class Result:
     is_guess: bool
     out: Path
     settings: Mapping[str, Any]
-    _digests: tuple[str, str]
+    file_digest: str
+    tiers_digest: str
     is_chosen: bool = False
     lacks_words: bool = False
 
@@ -89,11 +91,10 @@ class Result:
 
     def is_waiting(self) -> bool:
         """Whether a tier that the measures come from has been changed since."""
-        file, tiers = self._digests
         try:
-            if not self.measures or bytes_digest(self.textgrid.read_bytes()) == file:
+            if not self.measures or bytes_digest(self.textgrid.read_bytes()) == self.file_digest:
                 return False
-            return measured_digest(self.grid().tiers, self.roles, self.settings) != tiers
+            return measured_digest(self.grid().tiers, self.roles, self.settings) != self.tiers_digest
         except (OSError, InputError):
             return self.textgrid.exists()
 

@@ -70,3 +70,20 @@ def test_the_garbage_collector_is_left_as_it_was_even_after_an_error(was_on):
         assert gc.isenabled() == was_on
     finally:
         gc.enable()
+
+
+def test_the_report_reads_a_textgrid_only_after_an_edit_and_flags_that_until_the_analysis(study, opened):
+    def is_flagged():
+        return "Its tiers have been edited" in phonoflu.update_report(study.out).read_text(encoding="utf-8")
+
+    study.run()
+    for step in (1, 2):  # the second changes no measure, and the analysis leaves the file as it is
+        first, *others = study.tiers()["nuclei"].items
+        study.edit("nuclei", items=[first._replace(label=str(-step)), *others])
+        assert is_flagged()
+        assert is_flagged()
+        study.run()
+        assert not is_flagged()
+    opened.clear()
+    assert not is_flagged()
+    assert study.textgrid not in opened

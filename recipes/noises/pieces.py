@@ -73,7 +73,7 @@ class Pieces:
 
     def noise(self) -> Noise:
         makers = {self._laugh: 4.0, self._cough: 4, self._made_up: 3, self._vocal: 3, self._thing: 3, self._music: 3}
-        makers |= {self._breath: 4, self._click: 1.5, self._signal: 1}
+        makers |= {self._breath: 4, self._click: 1.5, self._signal: 3}
         shares = np.array(list(makers.values()))
         return list(makers)[self.rng.choice(len(makers), p=shares / shares.sum())]()
 

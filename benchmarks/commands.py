@@ -1,4 +1,4 @@
-"""The CPU seconds of each command through each interface that offers it, with one core, on the demo's study.
+"""The CPU seconds of each command through each interface that offers it, with one worker, on the demo's study.
 
 Name the rows to run by their first words, such as `ratings` or "export --format elan". Needs Linux.
 """

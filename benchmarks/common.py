@@ -21,7 +21,7 @@ from phonoflu.pipeline.settings import resolve
 MANIFESTS = Path(__file__).parents[1] / "corpora_manifests"
 COMMAND = Path(sys.executable).with_name("phonoflu")
 ONE_CORE = {"LOKY_MAX_CPU_COUNT": "1"}
-"""The environment in which phonoflu finds one core."""
+"""The environment in which phonoflu starts one worker at most."""
 
 
 def corpus(name: str, **columns: str) -> list[Recording]:

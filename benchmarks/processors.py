@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
+
 from benchmarks.common import corpus, held_to_avx2, print_markdown
 from benchmarks.fillers import counted
 from phonoflu.acoustics.audio import Audio
 from phonoflu.agreement.matching import Counts, match_overlap
-from phonoflu.annotation.tiers import Interval, labelled_intervals
+from phonoflu.annotation.tiers import Interval, IntervalTier
 from phonoflu.networks import encoder
 from phonoflu.networks.runtime import open_session
 from phonoflu.pipeline.graph import analyze_audio
@@ -26,9 +28,15 @@ def results(kind: str) -> list[dict[str, Any]]:
     with patch.object(encoder, "session", lambda *_: exact) if kind == "floats" else nullcontext():
         clips = (Audio.from_file(clip.audio) for clip in corpus("parlaspeech", language="sr"))
         return [
-            measures | {"found": labelled_intervals(tiers["filled_pauses"])}
+            measures | {"found": tier.labelled, "weighed": tier.candidates}
             for tiers, measures in (analyze_audio(clip, stages=["nuclei", "filled_pauses"]) for clip in clips)
+            if isinstance(tier := tiers["filled_pauses"], IntervalTier)
         ]
+
+
+def confidence_changes(one: dict[str, Any], other: dict[str, Any]) -> list[float]:
+    spans = ([Interval(*each[:2]) for each in clip["weighed"]] for clip in (one, other))
+    return [abs(one["weighed"][a][2] - other["weighed"][b][2]) for a, b in match_overlap(*spans)]
 
 
 def row(kind: str, environment: dict[str, str]) -> list[object]:
@@ -42,7 +50,9 @@ def row(kind: str, environment: dict[str, str]) -> list[object]:
         f"of {sum(one[name] for one in both[0]):g}"
         for name in ("n_syllables", "n_silent_pauses")
     )
-    return [kind, f"{apart} of {sum(map(len, found[0]))}", " and ".join(f"{each:.3f}" for each in f1), *others]
+    changes = np.concatenate(list(map(confidence_changes, *both)))
+    confidence = f"{changes.mean():.4f} ({changes.max():.4f})"
+    return [kind, confidence, f"{apart} of {sum(map(len, found[0]))}", " and ".join(f"{x:.3f}" for x in f1), *others]
 
 
 def main() -> None:
@@ -50,7 +60,7 @@ def main() -> None:
         return print(json.dumps(results(sys.argv[1])))
     with tempfile.TemporaryDirectory() as scratch:
         environment = held_to_avx2(Path(scratch))
-        header = ["Encoder in", "Filled pauses that differ", "Their F1", "Syllables", "Silent pauses"]
+        header = ["Encoder in", "Confidence", "Filled pauses that differ", "Their F1", "Syllables", "Silent pauses"]
         print_markdown(header, (row(kind, environment) for kind in ENCODERS))
 
 

@@ -115,7 +115,7 @@ def memory(scratch: Path, cases: tuple[tuple[int, str, str], ...] = ((1, "stereo
             write_mp3(folder, hours)
         else:
             write_recordings(folder, 1, hours * 3600, 48_000, 1 + kind.startswith("stereo"))
-        start, largest, together = time.perf_counter(), 0, 0
+        largest = together = 0
         command = psutil.Popen(analyze(folder, fresh(scratch), "--preset", preset), stdout=subprocess.DEVNULL)
         while command.poll() is None:
             with suppress(psutil.Error):
@@ -123,11 +123,10 @@ def memory(scratch: Path, cases: tuple[tuple[int, str, str], ...] = ((1, "stereo
                 largest, together = max(largest, *(x.rss for x in held)), max(together, sum(x.pss for x in held))
             time.sleep(0.2)
         assert command.returncode == 0
-        seconds = time.perf_counter() - start
         shutil.rmtree(folder)
-        return [f"{hours} h, {kind}", preset, f"{seconds:.0f}", f"{largest / 1e9:.2f}", f"{together / 1e9:.2f}"]
+        return [f"{hours} h, {kind}", preset, f"{largest / 1e9:.2f}", f"{together / 1e9:.2f}"]
 
-    print_markdown(["Audio", "Preset", "Seconds", "Largest process, GB", "All together"], starmap(row, cases))
+    print_markdown(["Audio", "Preset", "Largest process, GB", "All together"], starmap(row, cases))
 
 
 USUAL = (cpu, python, voices, cores, memory)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from phonoflu.acoustics.audio import Audio
@@ -24,7 +24,6 @@ from phonoflu.pipeline.plan import SHORT_PAUSES, Plan, choose_stages, stage_of
 from phonoflu.pipeline.record import Wording
 from phonoflu.pipeline.settings import Settings, resolve
 from phonoflu.stages.turns_roles import Voice, describe_voices
-from phonoflu.support.cores import meanwhile
 from phonoflu.support.errors import UnavailableError
 
 
@@ -55,17 +54,13 @@ class Graph:
 
     def __init__(self, plan: Plan, open_audio: Callable[..., Audio], audio_key: str, cache: Cache) -> None:
         self.plan, self._open_audio, self._audio_key, self._cache = plan, open_audio, audio_key, cache
-        self._aside: dict[str, Callable[[], Tier]] = {}
 
     @cached_property
     def audio(self) -> Audio:
         audio = self._open_audio()
-        for stage in self.plan.stages:
-            method, options = self.plan.method(stage), self.plan.options(stage)
-            if method.model_kind in CLASSES:  # so that the encoder's one pass serves them all
-                expect_head(audio, options["model"], method.model_kind)
-            if method.runs_aside and self._cache.find(stage, self._key(stage, {}, {})) is None:
-                self._aside[stage] = meanwhile(partial(method.function, audio, **options))
+        for stage in self.plan.stages:  # so that the encoder's one pass serves them all
+            if (kind := self.plan.method(stage).model_kind) in CLASSES:
+                expect_head(audio, self.plan.options(stage)["model"], kind)
         return audio
 
     @cached_property
@@ -95,13 +90,10 @@ class Graph:
         def compute() -> list[Any]:
             self._require(stage)
             source = spoken[0] if spoken else self.audio
-            make = partial(method.function, source, **inputs, **self.plan.options(stage) | changes)
-            return _to_json(self._in_turns(self._aside.pop(stage, make)()))
+            return _to_json(self._in_turns(method.function(source, **inputs, **self.plan.options(stage) | changes)))
 
-        return self._from_json(stage, self._cache.get(stage, (*self._key(stage, changes, inputs), *spoken), compute))
-
-    def _key(self, stage: str, changes: Mapping[str, object], inputs: Mapping[str, Tier]) -> tuple[object, ...]:
-        return self._audio_key, self.plan.method_keys[stage], changes, _digests(inputs)
+        key = (self._audio_key, self.plan.method_keys[stage], changes, _digests(inputs), *spoken)
+        return self._from_json(stage, self._cache.get(stage, key, compute))
 
     def step(self, stage: str, name: str, inputs: Sequence[object], compute: Callable[[Audio], Any]) -> Any:
         """A result on the way to the stage's tier."""

@@ -3,6 +3,8 @@
 from itertools import pairwise
 from typing import Annotated
 
+import numpy as np
+
 from phonoflu.acoustics import fbds
 from phonoflu.acoustics.amplitude import live_span, resting_value, speech_peak
 from phonoflu.acoustics.audio import RATE, Audio
@@ -34,10 +36,8 @@ def find_segments(
     inner = fbds.divergence_boundaries(
         audio.samples[live], resting_value(audio), speech_peak(audio), order, window, backward_window, drift, threshold
     )
-    cuts = sorted({live.start, *(live.start + inner).tolist(), live.stop} - {0, len(audio.samples)})
-    return IntervalTier(
-        "segments", numbered(pairwise([audio.start, *(audio.start + c / RATE for c in cuts), audio.end]))
-    )
+    cuts = np.setdiff1d(np.append([live.start, live.stop], live.start + inner), [0, len(audio.samples)])
+    return IntervalTier("segments", numbered(pairwise([audio.start, *(audio.start + cuts / RATE).tolist(), audio.end])))
 
 
 STAGE = Stage(
@@ -49,7 +49,6 @@ STAGE = Stage(
             version=1,
             description="The signal was cut into homogeneous segments by forward-backward divergence segmentation "
             "(André-Obrecht, 1988; Fontan et al., 2018)",
-            runs_aside=True,
         )
     },
     event="segment",

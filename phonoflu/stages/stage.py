@@ -26,8 +26,7 @@ class Method:
     changes: studies renew their results by it. `--model FILE` chooses the method whose `model_kind` the file has.
     `description` is its sentence in the methods paragraph, without a full stop. It may name keywords, as `{dip}`,
     `{min_pause:ms}` or `{share:%}`. A method that works `from_words` takes the single words of
-    each voice's turns in place of the audio and the `words` tier. One that `runs_aside` takes no tiers and does not
-    call Praat, so it may run in a thread while the others do.
+    each voice's turns in place of the audio and the `words` tier.
     """
 
     function: Callable[..., Tier]
@@ -37,7 +36,6 @@ class Method:
     uses: tuple[str, ...] = ()
     model_kind: str = ""
     from_words: bool = False
-    runs_aside: bool = False
 
     @cached_property
     def keywords(self) -> list[inspect.Parameter]:

@@ -97,8 +97,7 @@ def run_job(job: Job) -> Record:
     import parselmouth
 
     try:
-        with lending(job.cores):
-            return _update(job)
+        return _update(job)
     except DeferredError:
         return Record(outcome=Outcome(DEFERRED))
     except PhonofluError as error:
@@ -166,17 +165,18 @@ def _update(job: Job) -> Record:
             open_audio = partial(Audio.from_file, recording.audio)
             while_open = partial(measure_ahead, out, recording, job.plan.settings, record)
             try:
-                grid = analyze_recording(
-                    job.plan,
-                    open_audio,
-                    record,
-                    cache,
-                    own=own,
-                    output=output(),
-                    columns=columns,
-                    transcript=recording.transcript,
-                    while_open=while_open,
-                )
+                with lending(job.cores):
+                    grid = analyze_recording(
+                        job.plan,
+                        open_audio,
+                        record,
+                        cache,
+                        own=own,
+                        output=output(),
+                        columns=columns,
+                        transcript=recording.transcript,
+                        while_open=while_open,
+                    )
             except DeferredError:
                 write_state(cache_path, cache.unfinished())
                 raise

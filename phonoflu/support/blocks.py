@@ -13,7 +13,7 @@ import numpy as np
 from phonoflu.support.cores import in_threads
 from phonoflu.support.files import temporary_space
 
-IN_MEMORY = 32 << 20
+IN_MEMORY, MAPPED = 12 << 20, 32 << 20
 """The bytes of the largest array that is held in memory, and of all the pages that stay mapped of the others."""
 ROWS = 12_000
 _MAPPED_AT_ONCE = 1 << 16  # what the system maps around a single byte
@@ -31,7 +31,7 @@ class _Paged(np.ndarray):
         # A column lies on all the pages of its rows.
         spanned = max(len(part) * abs(part.strides[0]), part.nbytes) if part.ndim else 0
         _Paged.read += max(spanned, _MAPPED_AT_ONCE)
-        if _Paged.read > IN_MEMORY and hasattr(mmap, "MADV_DONTNEED"):  # Windows takes the pages when it must
+        if _Paged.read > MAPPED and hasattr(mmap, "MADV_DONTNEED"):  # Windows takes the pages when it must
             with self.lock:
                 _Paged.read = 0
                 for pages in self.maps:

@@ -19,7 +19,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")} | {
-    "VECLIB_MAXIMUM_THREADS": "1"
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",  # on Linux, each lent thread would keep its own freed memory
 }
 
 
@@ -68,12 +69,6 @@ def in_processes(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """As `map`, for Praat's engines, which cannot share a process."""
     lent = _lent.get()
     return _ahead(lent.processes, lent.cores, function, items) if lent else map(function, items)
-
-
-def meanwhile(function: Callable[[], R]) -> Callable[[], R]:
-    """A way to get the function's result. With cores to spare, a thread starts on it at once."""
-    lent = _lent.get()
-    return lent.threads.submit(function).result if lent else function
 
 
 def _ahead(pool: Executor, count: int, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

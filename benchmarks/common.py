@@ -89,7 +89,8 @@ def held_to_avx2(scratch: Path) -> dict[str, str]:
     """An environment in which no library finds AVX-512. Needs a C compiler, and a Linux that can trap CPUID."""
     library = scratch / "avx2.so"
     run("cc", "-O2", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("avx2.c"))
-    return os.environ | {"LD_PRELOAD": str(library), "NUMBA_CACHE_DIR": str(scratch)}
+    # A worker would otherwise turn on Python's fault handler, which takes the trap for a crash.
+    return os.environ | {"LD_PRELOAD": str(library), "NUMBA_CACHE_DIR": str(scratch), "PYTHONFAULTHANDLER": ""}
 
 
 def print_markdown(header: list[str], rows: Iterable[Iterable[object]]) -> None:

@@ -35,8 +35,8 @@ def results(kind: str) -> list[dict[str, Any]]:
 
 
 def confidence_changes(one: dict[str, Any], other: dict[str, Any]) -> list[float]:
-    spans = ([Interval(*each[:2]) for each in clip["weighed"]] for clip in (one, other))
-    return [abs(one["weighed"][a][2] - other["weighed"][b][2]) for a, b in match_overlap(*spans)]
+    these, those = ([Interval(*each[:2]) for each in clip["weighed"]] for clip in (one, other))
+    return [abs(one["weighed"][a][2] - other["weighed"][b][2]) for a, b in match_overlap(these, those)]
 
 
 def row(kind: str, environment: dict[str, str]) -> list[object]:

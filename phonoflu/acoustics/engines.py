@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from phonoflu.acoustics.audio import RATE, Audio, per_recording
 from phonoflu.acoustics.tracks import Track
@@ -108,21 +109,26 @@ def formants(audio: Audio, spans: Sequence[Interval], ceiling: float = 5500.0, c
 
 
 class _Block(NamedTuple):
-    """The `samples` of a `span`, with `spare` seconds on either side, to be analysed at a `rate`."""
+    """The `samples` of a `span`, with `spare` seconds on either side, for so many `frames` at a `rate`."""
 
     samples: np.ndarray
     span: Interval
     spare: float
     rate: int
+    frames: int
 
-    def sound(self) -> "Sound":
-        import parselmouth
+    def values(self) -> np.ndarray:
         import soxr
 
-        values, rate = self.samples, self.rate
-        if rate != RATE:
-            values = soxr.resample(values, RATE, rate)[round(self.spare * rate) :][: round(self.span.duration * rate)]
-        return parselmouth.Sound(values, rate, self.span.start)
+        if self.rate == RATE:
+            return self.samples
+        resampled = soxr.resample(self.samples, RATE, self.rate)
+        return resampled[round(self.spare * self.rate) :][: round(self.span.duration * self.rate)]
+
+    def sound(self, values: np.ndarray) -> "Sound":
+        import parselmouth
+
+        return parselmouth.Sound(values, self.rate, self.span.start)
 
 
 def _blocks(audio: Audio, rate: int, step: float, window: float) -> Iterator[_Block]:
@@ -134,14 +140,31 @@ def _blocks(audio: Audio, rate: int, step: float, window: float) -> Iterator[_Bl
         length = (frames.stop - frames.start - 0.5) * step + window + 1 / RATE
         lead = round((start - spare) * RATE)
         samples = padded(audio.samples, lead, lead + round((length + 2 * spare) * RATE))
-        yield _Block(samples, Interval(audio.start + start, audio.start + start + length), spare, rate)
+        yield _Block(
+            samples,
+            Interval(audio.start + start, audio.start + start + length),
+            spare,
+            rate,
+            frames.stop - frames.start,
+        )
 
 
 def _block_intensity(floor: float, block: _Block) -> np.ndarray:
-    return sound_intensity(block.sound(), floor).values
+    return sound_intensity(block.sound(block.values()), floor).values
 
 
 def _block_formants(count: int, task: tuple[_Block, list[Interval]]) -> np.ndarray:
-    block, spans = task
-    tracks = sound_formants(block.sound(), block.rate / 2, count, FORMANT_STEP, spans)
-    return np.column_stack([track.values for track in tracks])
+    """The windows of the wanted frames are laid end to end, so that Praat spends nothing on the others."""
+    (block, spans), hop = task, round(FORMANT_STEP * task[0].rate)
+    values, hertz = block.values(), np.full((block.frames, 3), np.nan)
+    size = len(values) - (block.frames - 1) * hop
+    if size % 2:  # a frame's middle is on a sample, and Praat's choice of window would depend on where the frame lies
+        tracks = sound_formants(block.sound(values), block.rate / 2, count, FORMANT_STEP, spans)
+        return np.column_stack([track.values for track in tracks])
+    grid = Track(hertz, block.span.start + FORMANT_WINDOW / 2 + FORMANT_STEP / 4, FORMANT_STEP)
+    near = (grid.frames(span.start - FORMANT_STEP / 2, span.end + FORMANT_STEP / 2) for span in spans)
+    if wanted := sorted({frame for frames in near for frame in frames}):
+        sound = block.sound(sliding_window_view(values, size)[::hop][wanted].ravel())
+        tracks = sound_formants(sound, block.rate / 2, count, size / block.rate)
+        hertz[wanted] = np.column_stack([track.values for track in tracks])
+    return hertz

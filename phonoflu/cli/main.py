@@ -1,7 +1,6 @@
 """The command's entry point: its sub-commands, and how an error becomes one line and an exit status."""
 
 import errno
-import gc
 import io
 import sys
 from typing import Annotated
@@ -20,11 +19,9 @@ from phonoflu.cli.train_fillers import fillers
 from phonoflu.cli.train_glm import glm
 from phonoflu.cli.train_mistakes import mistakes
 from phonoflu.cli.voice import voice
+from phonoflu.support.collecting import collect_seldom
 from phonoflu.support.errors import PhonofluError, UsageError
 from phonoflu.version import __version__
-
-GC_THRESHOLD = 100_000
-"""Tiers are many small tuples, which the garbage collector would otherwise keep going through."""
 
 _ADVICE = {
     errno.ENOSPC: "Make room on the disk and run again: finished recordings are kept.",
@@ -68,7 +65,7 @@ def phonoflu(
 
 
 def main() -> None:
-    gc.set_threshold(GC_THRESHOLD)
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows console or pipe cannot show every name
             stream.reconfigure(errors="backslashreplace")

@@ -1,8 +1,13 @@
-"""Keeping Python's garbage collector out of passes over a whole study."""
+"""Keeping Python's garbage collector from going through the same objects again and again."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def collect_seldom() -> None:
+    """For a process of our own. Tiers are many small tuples, which the collector would keep going through."""
+    gc.set_threshold(100_000)
 
 
 @contextmanager

@@ -12,6 +12,8 @@ from importlib import import_module
 from time import sleep
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from phonoflu.support.collecting import collect_seldom
+
 if TYPE_CHECKING:
     from loky import ProcessPoolExecutor
 
@@ -20,8 +22,8 @@ R = TypeVar("R")
 
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")} | {
     "VECLIB_MAXIMUM_THREADS": "1",
-    "MALLOC_ARENA_MAX": "1",  # on Linux, each lent thread would keep its own freed memory
 }
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # on Linux, each lent thread would keep its own freed memory
 
 
 class _Lent(NamedTuple):
@@ -86,7 +88,7 @@ def start_workers(count: int) -> "ProcessPoolExecutor":
     """Processes of one thread each, which end with this one."""
     from loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(count, initializer=_serve, env=_ONE_THREAD)
+    return ProcessPoolExecutor(count, initializer=_serve, env=_ONE_THREAD | _ONE_HEAP)
 
 
 def _serve() -> None:
@@ -98,6 +100,7 @@ def _serve() -> None:
             sleep(0.2)
         os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, args=(psutil.Process().parent(),), daemon=True).start()
 

@@ -1,6 +1,5 @@
 """The CPU time of `agree`, `report` and `export` on output folders of many recordings, made by copying a few."""
 
-import gc
 import os
 import shutil
 from argparse import ArgumentParser
@@ -11,9 +10,9 @@ from pathlib import Path
 import phonoflu
 from benchmarks.common import COMMAND, ONE_CORE, cpu_seconds, print_markdown, run
 from benchmarks.material import write_recordings
-from phonoflu.cli.main import GC_THRESHOLD
 from phonoflu.study.folder import run_path
 from phonoflu.study.state import read_state, state_path, textgrid_path, write_state
+from phonoflu.support.collecting import collect_seldom
 
 OUT = Path("out", "large_folders")
 STUDY = Path(phonoflu.__file__).parent / "demo_data" / "study" / "recordings.csv"
@@ -63,7 +62,7 @@ def main() -> None:
     parser.add_argument("--no-exports", action="store_true", help="time only agree and report")
     arguments = parser.parse_args()
     os.environ.update(ONE_CORE)
-    gc.set_threshold(GC_THRESHOLD)  # as the command does
+    collect_seldom()  # as the command does
     sizes, small, large = arguments.sizes, OUT / "small", OUT / "large"
     commands = {name: line for name, line in COMMANDS.items() if not (arguments.no_exports and "export" in name)}
     shutil.rmtree(OUT, ignore_errors=True)

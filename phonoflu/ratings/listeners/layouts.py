@@ -114,7 +114,8 @@ def _item_rows(table: Table, frame: pd.DataFrame, key: str, target: str | None, 
     if dimension and (is_numeric(frame[dimension]) or (target and target != value and table.find(target))):
         dimension = None
     others = [name for name in frame.columns if name not in (key, rater, dimension)]
-    numeric = [name for name in others if is_numeric(frame[name]) and (rater or name not in _summaries(others))]
+    summaries = () if rater else _summaries(others)
+    numeric = [name for name in others if is_numeric(frame[name]) and name not in summaries]
     repeat = frame.groupby([key, dimension] if dimension else key).cumcount() + 1
     who = frame[rater] if rater else repeat.astype(str)  # raters who are not named count in order of rows
     if dimension:
@@ -148,7 +149,8 @@ def _named_for(target: str, columns: list[str], table: Table) -> dict[str, tuple
     patterns = (rf"{word}(?:[\W_]+|(?=\d))(.+?)\W*", rf"(.+?)[\W_]+{word}\W*", rf"({_RATER})")
     for pattern in patterns:
         found = {name: match[1] for name in columns if (match := re.fullmatch(pattern, name, re.IGNORECASE))}
-        if found := {name: by for name, by in found.items() if by not in _summaries(found.values())}:
+        summaries = _summaries(found.values())
+        if found := {name: by for name, by in found.items() if by not in summaries}:
             return {name: (target, by) for name, by in found.items()}
     problem = unknown(f"column in {table.path.name} named", target, columns)
     raise UsageError(f"{problem} If each rater has a column, name them: --rater NAME --rater NAME.")

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import dropwhile, islice
 from pathlib import Path
 
-from phonoflu.annotation.textgrid import format_textgrid, read_textgrid
+from phonoflu.annotation.textgrid import encode_textgrid, format_textgrid, read_textgrid
 from phonoflu.annotation.tiers import Grid, Point, PointTier, Tier
 from phonoflu.corrections.history import stage_tier
 from phonoflu.corrections.partial_copies import GUIDE, completed
@@ -146,7 +146,7 @@ class Sitting:
                 edited.tiers, state.opened, whole, checking, history.is_automatic, accepts=as_checked
             )
             grid = Grid(min(edited.start, on_disk.start), max(edited.end, on_disk.end), tiers)
-            return before if before and grid == on_disk else format_textgrid(grid).encode()
+            return before if before and grid == on_disk else encode_textgrid(grid)
 
         rewrite(result.textgrid, revise)
         self.notes += [f"{result.id}: {note}" for note in notes]

@@ -73,17 +73,18 @@ def softmax(log_odds: np.ndarray) -> np.ndarray:
 
 class _RunningLayer:
     def __init__(self, layer: Layer) -> None:
-        self.layer, self.reach = layer, layer.reach
+        self.layer = layer
         self.held: np.ndarray | None = None
         self.first = 0  # where the next output's taps begin, counted from the start of `held`
 
     def feed(self, block: np.ndarray, last: bool) -> np.ndarray:
         weight, bias, dilation, stride, rectify, residual = self.layer
-        if self.reach:
-            zeros = np.zeros((*block.shape[:-2], self.reach, block.shape[-1]), block.dtype)
+        reach = self.layer.reach
+        if reach:
+            zeros = np.zeros((*block.shape[:-2], reach, block.shape[-1]), block.dtype)
             block = np.concatenate([zeros if self.held is None else self.held, block, *[zeros] * last], axis=-2)
         first, length = self.first, block.shape[-2]
-        end = first + stride * len(range(first, length - 2 * self.reach, stride))
+        end = first + stride * len(range(first, length - 2 * reach, stride))
         self.held, self.first = block[..., end:, :].copy(), max(end - length, 0)
 
         def tapped(values: np.ndarray, offset: int) -> np.ndarray:
@@ -95,4 +96,4 @@ class _RunningLayer:
             total += tapped(inputs, tap * dilation) @ weight[..., tap, :, :]
         if rectify == "output":
             np.maximum(total, 0, out=total)
-        return total + tapped(block, self.reach) if residual else total
+        return total + tapped(block, reach) if residual else total
